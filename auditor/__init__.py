@@ -1,0 +1,1 @@
+"""Does this table really contain groups?"""

@@ -1,0 +1,34 @@
+"""What the segment stage hands on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from auditor.arrays import Ints
+
+
+@dataclass(frozen=True)
+class Segmentation:
+    """A division of the rows, numbered from 0 by falling size."""
+
+    #: One label for each row of the table's sample.
+    labels: Ints
+    #: Each segment's mean Jaccard similarity to its best match under resampling.
+    stability: tuple[float, ...]
+    #: Labels any rows that are typed like the sample.
+    assign: Callable[[pd.DataFrame], Ints]
+
+    @property
+    def count(self) -> int:
+        return len(self.stability)
+
+
+@dataclass(frozen=True)
+class Drivers:
+    """Which columns carry the structure."""
+
+    #: The share of each used column's variation that lies between segments, highest first.
+    strengths: dict[str, float]
+    #: The column without which no valley remains, if there is one.
+    hangs_on: str | None

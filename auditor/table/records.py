@@ -1,0 +1,69 @@
+"""What the table stage hands on."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+import pandas as pd
+
+
+class Kind(StrEnum):
+    NUMBER = "number"
+    CATEGORY = "category"
+    ORDERED = "ordered"
+    FLAG = "flag"
+    DATE = "date"
+    KEY = "key"
+    TEXT = "text"
+    CONSTANT = "constant"
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind
+    used: bool
+    #: Why the column is left out; None when it is used.
+    reason: str | None
+    blanks: int
+
+
+@dataclass(frozen=True)
+class Violation:
+    """One failed check of the contract."""
+
+    column: str | None
+    check: str
+    count: int
+    #: The first few offending rows, counted from 1.
+    rows: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something about the data's quality that a reader should know."""
+
+    code: str
+    column: str | None
+    count: int
+    message: str
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    rows: int
+    columns: tuple[Column, ...]
+    #: A bounded, seeded draw of the rows with every column, in an order that does not depend on
+    #: the source's. Numbers are float64, dates datetime64, flags, categories and ordered levels
+    #: Categorical with text levels, and the rest text. Blanks and placeholder codes are missing.
+    sample: pd.DataFrame
+    #: Every row in the source's order, typed like the sample, a bounded batch at a time.
+    batches: Callable[[], Iterator[pd.DataFrame]]
+    #: The caller's index, where the source was a pandas frame.
+    index: pd.Index | None
+    #: The column that best identifies a row, if any.
+    key: str | None
+    violations: tuple[Violation, ...]
+    findings: tuple[Finding, ...]
+    fingerprint: str
