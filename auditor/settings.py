@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from auditor.errors import InputError
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -12,3 +14,15 @@ class Settings:
     cutoffs: tuple[float, ...] = ()
     #: The least share of the rows that counts as a segment.
     smallest_segment: float = 0.02
+
+    def __post_init__(self) -> None:
+        if self.recipe not in ("default", "paper"):
+            raise InputError(f"The recipe must be 'default' or 'paper', not {self.recipe!r}.")
+        for cutoff in self.cutoffs:
+            if not 0 <= cutoff <= 1:
+                raise InputError(f"A cut-off is a similarity from 0 to 1, not {cutoff}.")
+        if not 0 < self.smallest_segment < 0.5:
+            raise InputError(
+                "The smallest segment is a share of the rows above 0 and below 0.5, "
+                f"such as 0.05 for 5%, not {self.smallest_segment}."
+            )

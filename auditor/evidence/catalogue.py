@@ -53,4 +53,13 @@ METRICS: dict[str, Metric] = {
     "labels.ari": Metric("adjusted Rand index of the segments against the labels", SIGNED),
     "labels.nmi": Metric("NMI of the segments against the labels", SHARE),
     "labels.fmi": Metric("FMI of the segments against the labels", SHARE),
+    "baseline.verdict_changed": Metric("1 if the verdict differs, baseline rules aside", "0 or 1"),
+    "baseline.depth_change": Metric("depth of the valley now minus its depth then", SIGNED),
+    "baseline.segments_change": Metric("number of segments now minus the number then", "any"),
+    "baseline.segments_lost": Metric("segments of the baseline that match none now", COUNT),
+    "baseline.segments_new": Metric("segments that match none of the baseline", COUNT),
+    "baseline.profile_match": Metric("likeness of the worst-kept segment to its old self", SHARE),
+    "baseline.share_shift": Metric("share of the rows that moved between segments", SHARE),
+    "baseline.columns_added": Metric("columns used now that were not used then", COUNT),
+    "baseline.columns_removed": Metric("columns used then that are not used now", COUNT),
 }

@@ -1,0 +1,1 @@
+"""Compares an audit with the stored result of an earlier one."""

@@ -1,0 +1,1 @@
+"""The gate: rules as data, and the verdict that they give on the metrics."""

@@ -1,0 +1,83 @@
+"""A rule compares one metric with a threshold."""
+
+import operator
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from auditor.evidence.records import Measure, Undefined
+
+OPERATORS: dict[str, Callable[[float, float], bool]] = {
+    ">": operator.gt,
+    ">=": operator.ge,
+    "<": operator.lt,
+    "<=": operator.le,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    #: The metric is undefined for this table.
+    UNEVALUATED = "unevaluated"
+    #: The rule is for audits with a baseline, and this one has none.
+    SKIPPED = "skipped"
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    metric: str
+    operator: str
+    threshold: float
+    severity: Severity = Severity.ERROR
+    #: What the rule asks for, in plain words.
+    description: str | None = None
+    #: Values in this range are so near the threshold that another sample could cross it.
+    borderline: tuple[float, float] | None = None
+    only_with_baseline: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.metric} {self.operator} {self.threshold:.10g}"
+
+    def holds(self, value: float) -> bool:
+        return OPERATORS[self.operator](value, self.threshold)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    rule: Rule
+    status: Status
+    #: Whether the rule counts towards the verdict: an error, or a warning under `fail_on`.
+    binding: bool
+    value: float | None = None
+    #: Why there is no value.
+    reason: str | None = None
+
+    @property
+    def borderline(self) -> bool:
+        band = self.rule.borderline
+        return band is not None and self.value is not None and band[0] <= self.value <= band[1]
+
+    @property
+    def blocks(self) -> bool:
+        return self.binding and self.status in (Status.FAILED, Status.UNEVALUATED)
+
+
+def evaluate(
+    rule: Rule, measures: Mapping[str, Measure], fail_on: Severity, *, has_baseline: bool
+) -> Outcome:
+    binding = rule.severity in (Severity.ERROR, fail_on)
+    if rule.only_with_baseline and not has_baseline:
+        return Outcome(rule, Status.SKIPPED, binding, reason="no baseline was given")
+    measure = measures[rule.metric]
+    if isinstance(measure, Undefined):
+        return Outcome(rule, Status.UNEVALUATED, binding, reason=measure.reason)
+    return Outcome(rule, Status.PASSED if rule.holds(measure) else Status.FAILED, binding, measure)

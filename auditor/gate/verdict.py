@@ -1,0 +1,113 @@
+"""Turns the outcomes of the rules into one verdict, and names its cause."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from auditor.evidence.records import Measure, Undefined
+from auditor.gate.rules import Outcome, Rule, Severity, Status, evaluate
+
+#: From this mean Jaccard similarity up, a cluster is conventionally called stable.
+REPRODUCIBLE_SLICES = 0.75
+
+#: Rules on these metrics ask whether there are groups. Other rules ask something else, so the
+#: groups stand when they fail.
+GROUP_EVIDENCE = (
+    "graph.modularity",
+    "agreement.",
+    "separation.p_value",
+    "separation.depth",
+    "tendency.",
+)
+
+
+class Verdict(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+    INCONCLUSIVE = "inconclusive"
+
+
+class Cause(StrEnum):
+    RULES_PASSED = "rules_passed"
+    CONTRACT_VIOLATED = "contract_violated"
+    #: No groups, but the rows can be sliced reproducibly, at arbitrary borders.
+    ONE_POPULATION = "one_population"
+    #: No groups, and not even slices come out the same twice.
+    NO_STRUCTURE = "no_structure"
+    #: A rule failed that is not about the existence of groups.
+    RULE_FAILED = "rule_failed"
+    TOO_FEW_ROWS = "too_few_rows"
+    RULE_UNEVALUATED = "rule_unevaluated"
+
+
+VERDICTS = {
+    Cause.RULES_PASSED: Verdict.PASS,
+    Cause.CONTRACT_VIOLATED: Verdict.FAIL,
+    Cause.ONE_POPULATION: Verdict.FAIL,
+    Cause.NO_STRUCTURE: Verdict.FAIL,
+    Cause.RULE_FAILED: Verdict.FAIL,
+    Cause.TOO_FEW_ROWS: Verdict.INCONCLUSIVE,
+    Cause.RULE_UNEVALUATED: Verdict.INCONCLUSIVE,
+}
+
+
+@dataclass(frozen=True)
+class Decision:
+    cause: Cause
+    outcomes: tuple[Outcome, ...]
+
+    @property
+    def verdict(self) -> Verdict:
+        return VERDICTS[self.cause]
+
+    @property
+    def borderline(self) -> bool:
+        """Whether evidence near a threshold is all that stands between this and another verdict."""
+        if self.cause is Cause.RULES_PASSED:
+            return any(outcome.binding and outcome.borderline for outcome in self.outcomes)
+        blocking = [outcome for outcome in self.outcomes if outcome.blocks]
+        near = all(outcome.borderline for outcome in blocking)
+        return near and self.cause is not Cause.CONTRACT_VIOLATED
+
+
+def decide(
+    rules: Sequence[Rule],
+    measures: Mapping[str, Measure],
+    fail_on: Severity = Severity.ERROR,
+    *,
+    has_baseline: bool = False,
+) -> Decision:
+    outcomes = tuple(evaluate(rule, measures, fail_on, has_baseline=has_baseline) for rule in rules)
+    return Decision(_cause([outcome for outcome in outcomes if outcome.blocks], measures), outcomes)
+
+
+def rejects_groups(
+    rules: Sequence[Rule], measures: Mapping[str, Measure], fail_on: Severity
+) -> bool:
+    """Whether the rules deny that there are groups, whatever the segment stage proposed."""
+    return any(
+        evaluate(rule, measures, fail_on, has_baseline=False).blocks
+        for rule in rules
+        if rule.metric.startswith(GROUP_EVIDENCE)
+    )
+
+
+def _cause(blocking: Sequence[Outcome], measures: Mapping[str, Measure]) -> Cause:
+    def number(metric: str) -> float:
+        measure = measures[metric]
+        return 0 if isinstance(measure, Undefined) else measure
+
+    if number("contract.violations"):
+        return Cause.CONTRACT_VIOLATED
+    if not blocking:
+        return Cause.RULES_PASSED
+    if number("table.entities") < number("separation.rows_needed"):
+        return Cause.TOO_FEW_ROWS
+    failed = [outcome.rule.metric for outcome in blocking if outcome.status is Status.FAILED]
+    if not failed:
+        return Cause.RULE_UNEVALUATED
+    about_groups = GROUP_EVIDENCE + (("segments.",) if number("segments.count") == 1 else ())
+    if not any(metric.startswith(about_groups) for metric in failed):
+        return Cause.RULE_FAILED
+    reproducible = number("slices.stability") >= REPRODUCIBLE_SLICES
+    return Cause.ONE_POPULATION if reproducible else Cause.NO_STRUCTURE

@@ -1,0 +1,1 @@
+"""The outputs, each a view of one `AuditRecord`."""

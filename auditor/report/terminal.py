@@ -1,0 +1,87 @@
+"""The summary that a person takes in at a glance, in a terminal or a build log."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from auditor.gate.rules import Outcome, Status
+from auditor.report import wording
+from auditor.report.text import number, printable
+
+if TYPE_CHECKING:
+    from auditor.record import AuditRecord
+
+WIDTH = 100
+INDENT = "  "
+#: The files list them all; a log should stay readable.
+MOST_ITEMS = 8
+
+RED, GREEN, YELLOW = "31", "32", "33"
+COLOURS = {"pass": GREEN, "passed": GREEN, "fail": RED, "failed": RED}
+
+
+def render_text(record: "AuditRecord", *, colour: bool = False, width: int = WIDTH) -> str:
+    def painted(line: str, word: str) -> str:
+        code = COLOURS.get(word.lower(), YELLOW)
+        return line.replace(word, f"\x1b[1;{code}m{word}\x1b[0m", 1) if colour else line
+
+    explanation, verdict = wording.explain(record), record.verdict.upper()
+    lines = [painted(printable(f"{verdict}  {record.name}: {explanation.headline}"), verdict)]
+    for sentence in (explanation.summary, *explanation.notices):
+        lines += wrap(sentence, width)
+    outcomes = [o for o in record.decision.outcomes if o.status is not Status.SKIPPED]
+    rows = aligned([_cells(outcome, record) for outcome in outcomes])
+    lines += ["", printable(f"Rules ({record.provenance.pack.name})")]
+    lines += [painted(row, wording.status_word(o)) for row, o in zip(rows, outcomes, strict=True)]
+    if skipped := len(record.decision.outcomes) - len(outcomes):
+        lines.append(f"{INDENT}{skipped} more skipped: no baseline was given")
+    for title, items in _sections(record, explanation):
+        if items:
+            lines += ["", printable(title)]
+            lines += [line for item in items for line in wrap(item, width, hanging=True)]
+    return "\n".join(lines)
+
+
+def wrap(text: str, width: int = WIDTH, *, hanging: bool = False) -> list[str]:
+    return textwrap.wrap(
+        printable(text),
+        width,
+        initial_indent=INDENT,
+        subsequent_indent=INDENT * (1 + hanging),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return [(INDENT + "  ".join(map(str.ljust, row, widths))).rstrip() for row in cells]
+
+
+def _cells(outcome: Outcome, record: "AuditRecord") -> list[str]:
+    rule, notes = outcome.rule, ["borderline"] if outcome.borderline else []
+    noise = record.metrics["graph.noise_modularity"]
+    if rule.metric == "graph.modularity" and noise is not None:
+        notes.append(f"noise scores {number(noise)}")
+    value, needs = wording.shown_value(outcome), f"needs {wording.requirement(rule)}"
+    return [wording.status_word(outcome), rule.metric, value, needs, "; ".join(notes)]
+
+
+def _sections(
+    record: "AuditRecord", explanation: wording.Explanation
+) -> Iterator[tuple[str, Sequence[str]]]:
+    yield "Why", explanation.reasons
+    yield "Groups", wording.segment_sentences(record)
+    if record.baseline:
+        yield f"Since the baseline ({record.baseline.name})", wording.baseline_sentences(record)
+    entity = [f"Rows of one entity count once: {record.entity}."] if record.entity else []
+    findings = _first([finding.message for finding in record.findings])
+    yield "Table", [wording.table_sentence(record), *entity, *findings]
+    yield "Left out", _first(wording.left_out(record))
+    yield "Next", explanation.advice
+
+
+def _first(items: Sequence[str]) -> Sequence[str]:
+    more = len(items) - MOST_ITEMS
+    return [*items[:MOST_ITEMS], f"... and {more:,} more; --json lists all."] if more > 1 else items

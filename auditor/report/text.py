@@ -1,0 +1,57 @@
+"""Numbers and users' names as every output prints them."""
+
+import unicodedata
+from collections.abc import Iterable
+
+#: Controls, surrogates, line separators and non-characters, which XML forbids as well.
+HIDDEN_CATEGORIES = {"Cc", "Cs", "Zl", "Zp", "Cn"}
+#: These reorder the text that follows them.
+BIDI_CONTROLS = {*map(chr, range(0x202A, 0x202F)), *map(chr, range(0x2066, 0x206A))}
+
+LONGEST_LISTING = 6
+
+
+def printable(text: str) -> str:
+    """Spells out the characters that could drive a terminal or start a line of their own."""
+    return "".join(
+        ascii(character)[1:-1]
+        if character in BIDI_CONTROLS or unicodedata.category(character) in HIDDEN_CATEGORIES
+        else character
+        for character in text
+    )
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    if value is None:
+        return "undefined"
+    if isinstance(value, int) or 10**digits <= abs(value) < 1e15:
+        return f"{value:,.0f}"
+    return f"{value:.{digits}g}"
+
+
+def beside(value: float | None, threshold: float) -> str:
+    """A value with enough digits to show which side of the threshold it is on."""
+    if value is None:
+        return number(value)
+
+    def side(shown: float) -> tuple[bool, bool]:
+        return shown < threshold, shown > threshold
+
+    texts = [number(value, digits) for digits in range(3, 18)]
+    return next((t for t in texts if side(float(t.replace(",", ""))) == side(value)), texts[-1])
+
+
+def percent(share: float) -> str:
+    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
+
+
+def listing(items: Iterable[object], longest: int = LONGEST_LISTING) -> str:
+    """`a, b and c`, or `a, b and 3 more` where there are too many to read."""
+    words = [str(item) for item in items]
+    if len(words) > longest:
+        words[longest - 1 :] = [f"{len(words) - longest + 1:,} more"]
+    return " and ".join([", ".join(words[:-1]), words[-1]] if len(words) > 1 else words)

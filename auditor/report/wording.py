@@ -1,0 +1,258 @@
+"""The sentences that explain a verdict. Every output takes its words from here."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from auditor.evidence.catalogue import METRICS
+from auditor.gate.rules import Outcome, Rule, Status
+from auditor.gate.verdict import Cause
+from auditor.report.text import beside, counted, listing, number, percent
+
+if TYPE_CHECKING:
+    from auditor.record import AuditRecord
+    from auditor.table.records import Violation
+
+HEADLINES = {
+    Cause.RULES_PASSED: "Distinct groups found",
+    Cause.CONTRACT_VIOLATED: "The table violates its contract",
+    Cause.ONE_POPULATION: "No distinct groups found",
+    Cause.NO_STRUCTURE: "No distinct groups found",
+    Cause.RULE_FAILED: "The table fails a rule",
+    Cause.TOO_FEW_ROWS: "Too few rows to tell",
+    Cause.RULE_UNEVALUATED: "A rule could not be evaluated",
+}
+
+NOT_FAULTY = "This does not mean that the data is faulty."
+#: The columns that a sentence names as carrying the structure, and the least they must carry.
+NAMED_DRIVERS = 3
+LEAST_STRENGTH = 0.1
+
+
+@dataclass(frozen=True)
+class Explanation:
+    #: A few words that follow the verdict.
+    headline: str
+    #: One sentence that says why.
+    summary: str
+    #: Each violation of the contract, and each rule that did not pass or only just did.
+    reasons: tuple[str, ...]
+    #: What to do next.
+    advice: tuple[str, ...]
+    #: Cautions that every output must show.
+    notices: tuple[str, ...]
+
+
+def explain(record: "AuditRecord") -> Explanation:
+    cause = record.decision.cause
+    unconfirmed = cause is Cause.RULES_PASSED and not record.has_groups
+    headline = "The rules are met" if unconfirmed else HEADLINES[cause]
+    notable = [o for o in record.decision.outcomes if o.borderline or _is_unmet(o)]
+    return Explanation(
+        headline=headline + (" (borderline)" if record.decision.borderline else ""),
+        summary=_summary(record),
+        reasons=(
+            *map(violation_sentence, record.violations),
+            *(outcome_sentence(o) for o in sorted(notable, key=lambda o: not o.blocks)),
+        ),
+        advice=tuple(_advice(record)),
+        notices=tuple(_notices(record)),
+    )
+
+
+def rule_wording(rule: Rule) -> str:
+    """What a rule asks for, or else what its metric means."""
+    meaning = METRICS[rule.metric].meaning
+    return (rule.description or meaning[0].upper() + meaning[1:]).rstrip(".")
+
+
+def status_word(outcome: Outcome) -> str:
+    if outcome.status is Status.FAILED and not outcome.binding:
+        return "warning"
+    return "not evaluated" if outcome.status is Status.UNEVALUATED else outcome.status.value
+
+
+def shown_value(outcome: Outcome) -> str:
+    return beside(outcome.value, outcome.rule.threshold)
+
+
+def requirement(rule: Rule) -> str:
+    return str(rule).removeprefix(f"{rule.metric} ")
+
+
+def outcome_sentence(outcome: Outcome) -> str:
+    rule = outcome.rule
+    if outcome.value is None:
+        verb = "was skipped" if outcome.status is Status.SKIPPED else "could not be evaluated"
+        return f"Rule {rule.name} ({rule}) {verb}: {outcome.reason}."
+    verb = {"warning": "warns"}.get(status_word(outcome), status_word(outcome))
+    near = ", and it is borderline" if outcome.borderline else ""
+    return (
+        f"Rule {rule.name} {verb}{near}: {rule.metric} is {shown_value(outcome)} "
+        f"and must be {requirement(rule)}."
+    )
+
+
+def violation_sentence(violation: "Violation") -> str:
+    subject = "The table" if violation.column is None else f"Column {violation.column}"
+    sentence = f"{subject} fails the check {violation.check}"
+    if not violation.rows:
+        return f"{sentence}."
+    some = "such as " if violation.count > len(violation.rows) else ""
+    rows = listing(violation.rows, longest=len(violation.rows))
+    return f"{sentence} in {counted(violation.count, 'row')} ({some}{rows})."
+
+
+def table_sentence(record: "AuditRecord") -> str:
+    metrics = record.metrics
+    rows, sampled = metrics["table.rows"] or 0, metrics["table.rows_sampled"] or 0
+    drawn = f" ({number(sampled)} drawn for the audit)" if sampled < rows else ""
+    used = sum(column.used for column in record.columns)
+    return (
+        f"{counted(rows, 'row')}{drawn}; {used:,} of {counted(len(record.columns), 'column')} used."
+    )
+
+
+def left_out(record: "AuditRecord") -> list[str]:
+    """The columns that were not used, gathered by their reason."""
+    by_reason: dict[str | None, list[str]] = {}
+    for column in record.columns:
+        if not column.used:
+            by_reason.setdefault(column.reason, []).append(column.name)
+    return [f"{listing(names)}: {reason}" for reason, names in by_reason.items()]
+
+
+def segment_sentences(record: "AuditRecord") -> list[str]:
+    if not record.has_groups:
+        return []
+    sizes = [f"{s.number} ({percent(s.share)})" for s in record.profiles.segments]
+    sentences = [f"Segments {listing(sizes, longest=12)}."]
+    strong = [name for name, share in record.drivers.strengths.items() if share >= LEAST_STRENGTH]
+    if strong:
+        sentences.append(f"They differ most in {listing(strong[:NAMED_DRIVERS])}.")
+    if record.drivers.hangs_on:
+        sentences.append(
+            f"They hang on one column: without {record.drivers.hangs_on} no gap remains."
+        )
+    return sentences
+
+
+def baseline_sentences(record: "AuditRecord") -> list[str]:
+    changes = record.baseline
+    if changes is None:
+        return []
+    sentences = []
+    if changes.verdict_then is not changes.verdict_now:
+        sentences.append(f"The verdict was {changes.verdict_then} and is {changes.verdict_now}.")
+    had_groups = sum(segment.share_then is not None for segment in changes.segments) > 1
+    for segment in changes.segments:
+        then, now = segment.share_then, segment.share_now
+        if now is None and then is not None and had_groups:
+            fate = "has vanished, merged or changed beyond recognition"
+            sentences.append(f"Segment {segment.number} ({percent(then)} of the rows) {fate}.")
+        elif then is None and now is not None and record.has_groups:
+            sentences.append(f"Segment {segment.number} ({percent(now)} of the rows) is new.")
+    if not changes.lost and not changes.new:
+        moved = percent(record.metrics["baseline.share_shift"] or 0)
+        sentences.append(
+            f"Every segment is still there, and {moved} of the rows moved between them."
+            if had_groups
+            else "It is still one population, much like the old one."
+        )
+    elif not had_groups and not record.has_groups:
+        sentences.append("It is still one population, but unlike the old one.")
+    if changes.columns_added:
+        sentences.append(f"Newly used: {listing(changes.columns_added)}.")
+    if changes.columns_removed:
+        sentences.append(f"No longer used: {listing(changes.columns_removed)}.")
+    return sentences
+
+
+def _is_unmet(outcome: Outcome) -> bool:
+    return outcome.status in (Status.FAILED, Status.UNEVALUATED)
+
+
+def _blocking(record: "AuditRecord", status: Status) -> list[Rule]:
+    return [o.rule for o in record.decision.outcomes if o.blocks and o.status is status]
+
+
+def _summary(record: "AuditRecord") -> str:
+    count, separation = len(record.profiles.segments), record.separation
+    groups = f"The rows form {count} distinct groups"
+    match record.decision.cause:
+        case Cause.RULES_PASSED if record.has_groups:
+            return f"{groups}, with thinly populated space between them."
+        case Cause.RULES_PASSED:
+            return "The table meets these rules, but no gap between groups was confirmed."
+        case Cause.CONTRACT_VIOLATED:
+            failed = counted(len(record.violations), "check")
+            return f"The table is not what its schema describes: {failed} failed."
+        case Cause.ONE_POPULATION:
+            return (
+                "The rows are one population: it can be sliced reproducibly, but no clear gap "
+                "separates the slices, so their borders are arbitrary."
+            )
+        case Cause.NO_STRUCTURE:
+            return (
+                "The rows have no stable structure: no clear gap separates them, and even "
+                "slices come out differently from one sample to the next."
+            )
+        case Cause.TOO_FEW_ROWS:
+            return (
+                f"The table has {counted(separation.rows, 'independent row')}, and even a clean "
+                f"gap between groups needs {separation.rows_needed:,} to show."
+            )
+        case Cause.RULE_FAILED:
+            opening = f"{groups}, but the table" if record.has_groups else "The table"
+            return f"{opening} fails {_named(_blocking(record, Status.FAILED))}."
+        case Cause.RULE_UNEVALUATED:
+            rules = _named(_blocking(record, Status.UNEVALUATED))
+            return f"No rule failed, but {rules} could not be evaluated, which is not a pass."
+
+
+def _named(rules: list[Rule]) -> str:
+    return f"the rule{'s' if len(rules) > 1 else ''} {listing(rule.name for rule in rules)}"
+
+
+def _advice(record: "AuditRecord") -> Iterator[str]:
+    match record.decision.cause:
+        case Cause.RULES_PASSED if record.has_groups:
+            yield "Export every row's segment with --segments FILE."
+            if column := record.drivers.hangs_on:
+                yield f"Check that {column} is a trait of the rows, not of how they were recorded."
+        case Cause.RULES_PASSED:
+            yield "Audit with the default rules before you build a segmentation on this table."
+        case Cause.CONTRACT_VIOLATED:
+            columns = dict.fromkeys(v.column for v in record.violations if v.column is not None)
+            yield f"Mend {listing(columns) or 'the table'}, or the schema if the change is meant."
+        case Cause.ONE_POPULATION:
+            yield (
+                "If you need tiers all the same, export them with --slices K --segments FILE, "
+                "and present their borders as a choice."
+            )
+        case Cause.NO_STRUCTURE:
+            used = listing((column.name for column in record.columns if column.used), longest=4)
+            yield f"Do not segment on {used}. Look for columns on which you expect rows to differ."
+        case Cause.TOO_FEW_ROWS:
+            missing = record.separation.rows_needed - record.separation.rows
+            yield f"Collect at least {counted(missing, 'more independent row')}, and audit again."
+        case Cause.RULE_FAILED:
+            metrics = [rule.metric for rule in _blocking(record, Status.FAILED)]
+            if any(metric.startswith("baseline.") for metric in metrics):
+                yield "Find out what changed. If it is meant, make this result the new baseline."
+            else:
+                yield f"Look into {listing(metrics)}, or change the rule in a pack of your own."
+        case Cause.RULE_UNEVALUATED:
+            yield "Supply what the rule needs, or remove it in a pack of your own."
+    if record.decision.borderline:
+        yield "Another sample could give another verdict. More rows would settle it."
+
+
+def _notices(record: "AuditRecord") -> Iterator[str]:
+    pack = record.provenance.pack
+    if pack.notice:
+        yield pack.notice
+    if record.decision.cause in (Cause.ONE_POPULATION, Cause.NO_STRUCTURE):
+        yield NOT_FAULTY
+    if record.baseline and not any(rule.metric.startswith("baseline.") for rule in pack.rules):
+        yield "None of these rules tests the baseline. Those of the strict pack do."

@@ -1,0 +1,109 @@
+"""What was asked for, checked before any long work starts. Nothing heavy is imported."""
+
+import os
+import shlex
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+from auditor.checking import require_known
+from auditor.errors import InputError
+from auditor.files import STREAM, StrPath
+from auditor.gate.packs import Pack, load_pack
+from auditor.gate.rules import Severity
+from auditor.options import AUDIT, OPTIONS, READING, chosen, flag
+from auditor.settings import Settings
+from auditor.source.options import ReadOptions
+
+#: The libraries underneath take seeds of 32 bits, some of them signed.
+LARGEST_SEED = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class Request:
+    source: Any
+    reading: ReadOptions
+    schema: Any
+    ignore: tuple[str, ...]
+    labels: str | None
+    entity: str | None
+    baseline: StrPath | None
+    pack: Pack
+    settings: Settings
+    fail_on: Severity
+    seed: int
+    #: The shell command or the Python call that gives the same result again.
+    command: str
+
+    @property
+    def inputs(self) -> tuple[StrPath, ...]:
+        """The paths that the audit reads, which no output may replace."""
+        named = (self.source, self.schema, self.baseline, *self.pack.files)
+        paths = filter(is_path, named)
+        return tuple(path if path == STREAM else Path(path).absolute() for path in paths)
+
+
+def is_path(value: object) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def prepare(source: Any, options: Mapping[str, Any]) -> Request:
+    for key in options:
+        require_known(key, AUDIT | READING, "option", "audit")
+    values = {"rules": "default", "seed": 0} | chosen(options, AUDIT | READING)
+    values["ignore"] = _names(values.get("ignore", ()))
+    seed, fail_on = values["seed"], values.get("fail_on", Severity.ERROR)
+    if not isinstance(seed, Integral) or not 0 <= int(seed) <= LARGEST_SEED:
+        raise InputError(f"The seed must be a whole number from 0 to {LARGEST_SEED}, not {seed!r}.")
+    values["seed"] = int(seed)
+    require_known(fail_on, map(str, Severity), "severity", "fail_on")
+    pack = load_pack(values["rules"])
+    return Request(
+        source=source,
+        reading=ReadOptions(**chosen(values, READING)),
+        schema=values.get("schema"),
+        ignore=tuple(values["ignore"]),
+        labels=str(values["labels"]) if "labels" in values else None,
+        entity=str(values["entity"]) if "entity" in values else None,
+        baseline=values.get("baseline"),
+        pack=pack,
+        settings=replace(
+            pack.settings,
+            cutoffs=tuple(map(float, values.get("cutoffs", pack.settings.cutoffs))),
+            smallest_segment=float(values.get("smallest_segment", pack.settings.smallest_segment)),
+        ),
+        fail_on=Severity(fail_on),
+        seed=int(seed),
+        command=_command(source, {key: value for key, value in values.items() if value != []}),
+    )
+
+
+def _names(columns: Any) -> list[str]:
+    one = isinstance(columns, str) or not isinstance(columns, Iterable)
+    return [str(columns)] if one else [str(column) for column in columns]
+
+
+def _command(source: Any, values: Mapping[str, Any]) -> str:
+    if is_path(source) and is_path(values.get("schema", "")):
+        flags = [word for key, value in values.items() for word in _flags(key, value)]
+        return shlex.join(["auditor", "check", os.fspath(source), "--no-config", *flags])
+
+    def literal(name: str, value: Any) -> str:
+        if is_path(value):
+            return repr(str(value))
+        return name if name in ("frame", "schema") else repr(value)
+
+    keywords = (f"{key}={literal(key, value)}" for key, value in values.items())
+    return f"auditor.audit({', '.join([literal('frame', source), *keywords])})"
+
+
+def _flags(key: str, value: Any) -> Iterator[str]:
+    if isinstance(value, Mapping):
+        value = [
+            f"{column}={kind if isinstance(kind, str) else ','.join(map(str, kind))}"
+            for column, kind in value.items()
+        ]
+    for entry in map(str, value if OPTIONS[key].singular else [value]):
+        yield from [f"{flag(key)}={entry}"] if entry.startswith("-") else [flag(key), entry]

@@ -1,0 +1,70 @@
+"""What `auditor.audit` returns."""
+
+import html
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from auditor.files import StrPath, replacing, require_writable
+from auditor.labelling import Labeller
+from auditor.record import AuditRecord
+from auditor.report.registry import FORMATS, format_for
+from auditor.report.style import Style
+from auditor.report.terminal import render_text
+from auditor.report.wording import explain
+from auditor.source.writing import write_rows
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Audit(AuditRecord):
+    """The verdict on one table, with its evidence. `print` gives the terminal summary."""
+
+    labeller: Labeller
+    #: The paths that the audit read, which no output may replace.
+    inputs: tuple[StrPath, ...]
+
+    @property
+    def segments(self) -> pd.Series:
+        """Every row's segment, on the frame's index. All are 0 where no groups were found."""
+        return self.labeller.series()
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        """Why the verdict is what it is, in sentences, the main one first."""
+        explanation = explain(self)
+        return (explanation.summary, *explanation.reasons, *explanation.notices)
+
+    def write(
+        self,
+        path: StrPath,
+        *,
+        title: str | None = None,
+        logo: StrPath | None = None,
+        templates: StrPath | None = None,
+    ) -> None:
+        """Writes the output that the suffix names: .pdf, .html, .json, .xml (JUnit) or .md."""
+        output, style = format_for(path), Style.of(title, logo, templates)
+        require_writable(path, self.inputs)
+        output.require()
+        content = output.render(self, style)
+        with replacing(path) as draft:
+            draft.write_bytes(content)
+
+    def write_segments(self, path: StrPath, *, slices: int | None = None) -> None:
+        """Writes every row's key and segment, and `slices` arbitrary slices if asked."""
+        require_writable(path, self.inputs)
+        with replacing(path) as draft:
+            write_rows(self.labeller.batches(slices), draft, Path(path).suffix)
+
+    def __str__(self) -> str:
+        return render_text(self)
+
+    def __repr__(self) -> str:
+        return f"<Audit of {self.name!r}: {self.verdict}, {explain(self).headline.lower()}>"
+
+    def _repr_html_(self) -> str:
+        # In a frame of its own, the report's styles cannot reach the rest of the notebook.
+        page = html.escape(FORMATS["html"].render(self, Style()).decode())
+        size = "width: 100%; height: 48rem; border: 0"
+        return f'<iframe title="Audit report" sandbox style="{size}" srcdoc="{page}"></iframe>'
