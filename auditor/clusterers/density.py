@@ -22,7 +22,10 @@ ROWS_PER_NEIGHBOUR = 40
 #: Copies of a row are this far apart, since a sparse matrix reads a distance of 0 as no link.
 TOUCHING = 1e-6
 #: eps is tried at these multiples of the knee, nearest first so that ties stay close to it.
-KNEE_MULTIPLES = (1.0, 0.85, 1.2, 0.7, 1.5, 0.55, 2.0)
+KNEE_MULTIPLES = (1.0, 1.2, 1.5, 2.0)
+#: Below the knee it is tried where these shares of the rows are core rows: in many dimensions
+#: the curve is so flat that multiples would step over all of it.
+CORE_SHARES = (0.8, 0.65, 0.5, 0.35, 0.2)
 #: An eps that calls more than half of the rows noise has found peaks, not groups.
 LEAST_CLUSTERED = 0.5
 CURVE_POINTS = 100
@@ -37,10 +40,13 @@ def dbscan(task: Task) -> Found:
     starts, ends, lengths = starts[order], distances.indices[order], distances.data[order]
     reach = lengths[distances.indptr[:-1] + neighbours - 1]
     rising = np.sort(reach)
-    knee = float(rising[elbow(rising)])
+    # The knee that parts clusters from noise is in the upper half; one tight group makes another.
+    upper = rising[len(rising) // 2 :]
+    knee = float(upper[elbow(upper)])
+    radii = np.append(np.multiply(knee, KNEE_MULTIPLES), np.quantile(reach, CORE_SHARES))
     tried = {
         eps: _expand(starts, ends, lengths, reach, eps, _smallest_cluster(task))
-        for eps in (knee * multiple for multiple in KNEE_MULTIPLES)
+        for eps in radii.tolist()
     }
     eps = max(tried, key=lambda eps: _merit(task, tried[eps]))
     shown = np.linspace(0, len(rising) - 1, min(CURVE_POINTS, len(rising))).round().astype(int)
@@ -90,9 +96,10 @@ def _expand(
 
 
 def _merit(task: Task, labels: Ints) -> float:
-    """The silhouette, shifted to be positive, with noise scoring nothing."""
+    """The silhouette, shifted to be positive, and discounted for the rows that are noise."""
     clustered = float(np.mean(labels >= 0))
     silhouette = task.scorer.silhouette(labels)
     if isinstance(silhouette, Undefined) or clustered < LEAST_CLUSTERED:
         return 0.0
-    return clustered * (1 + silhouette)
+    # Squared, or cutting a thin shape into round pieces would pay for the rows it loses.
+    return clustered**2 * (1 + silhouette)

@@ -62,7 +62,7 @@ def lloyd(points: Floats, centres: Floats, steps: int = FINAL_STEPS) -> tuple[Fl
 
 def grow(points: Floats, generator: np.random.Generator) -> Iterator[tuple[Floats, Ints, float]]:
     """Centres, labels and sum of squared errors at k = 1, 2, ... until no error is left."""
-    centres, labels = points.mean(axis=0, keepdims=True), np.zeros(len(points), dtype=np.intp)
+    centres, labels = lloyd(points, points[:1])
     rounding = np.finfo(float).eps * np.square(points).sum()
     while True:
         offsets = points - centres[labels]
@@ -127,4 +127,4 @@ def _unit_range(values: Floats) -> Floats:
     known = values[~np.isnan(values)]
     if not len(known) or not np.ptp(known):
         return np.zeros(len(values))
-    return np.nan_to_num((values - known.min()) / np.ptp(known))
+    return np.where(np.isnan(values), 0, (values - known.min()) / np.ptp(known))

@@ -14,6 +14,8 @@ LIFT = 2.0
 BLOCK_CELLS = 2**17
 #: Products that should be equal differ in their last digits, by the order of summation.
 ROUNDING = 1e-12
+#: Lower than any cosine.
+OUT_OF_REACH = -2.0
 
 
 @dataclass(frozen=True)
@@ -81,15 +83,16 @@ def all_links(directions: Floats, cutoff: float) -> Links:
 def spanning_tree(directions: Floats) -> Links:
     """The exact maximum spanning tree, by Prim's method with one row of cosines at a time."""
     rows = len(directions)
-    outside = np.ascontiguousarray(directions.T).copy()
-    best = np.full(rows, -np.inf)
+    # One more coordinate carries a penalty, which takes a row out of reach once it has joined.
+    padded = np.column_stack([directions, np.ones(rows)])
+    outside = np.ascontiguousarray(np.vstack([directions.T, np.zeros(rows)]))
+    best = np.full(rows, OUT_OF_REACH)
     parents = np.zeros(rows, dtype=np.intp)
     newest = 0
     for _ in range(rows - 1):
-        # NaN compares false with everything, so a row in the tree is never offered again.
-        outside[0, newest] = np.nan
-        best[newest] = -np.inf
-        cosines = directions[newest].dot(outside)
+        outside[-1, newest] = 2 * OUT_OF_REACH
+        best[newest] = OUT_OF_REACH
+        cosines = padded[newest].dot(outside)
         closer = (cosines > best).nonzero()[0]
         best[closer] = cosines[closer]
         parents[closer] = newest
