@@ -10,8 +10,8 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.cluster import HDBSCAN
 
 from auditor.arrays import Floats, Ints
-from auditor.clusterers.elbow import elbow
 from auditor.clusterers.task import Found, Task
+from auditor.elbow import elbow
 from auditor.evidence.records import Undefined
 from auditor.graph import Graph
 from auditor.graph.building import NEIGHBOURS

@@ -11,7 +11,7 @@ from itertools import islice
 import numpy as np
 
 from auditor.arrays import Floats, Ints
-from auditor.clusterers.elbow import below_chord
+from auditor.elbow import below_chord
 from auditor.evidence.indices import Scorer
 from auditor.evidence.records import Undefined
 

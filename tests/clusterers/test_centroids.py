@@ -8,9 +8,9 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 from auditor.clusterers import centroids, genetic, run_clusterers
-from auditor.clusterers.elbow import elbow
 from auditor.clusterers.kmeans import assign, grow, lloyd
 from auditor.clusterers.som import train_map
+from auditor.elbow import elbow
 from auditor.graph import build_graph
 
 
