@@ -16,7 +16,7 @@ def louvain(task: Task) -> Found:
 
 
 def leiden(task: Task) -> Found:
-    # A second iteration costs half as much again and adds under 0.01 to the modularity.
+    # A second iteration costs half as much again and adds about 0.02 to the modularity at most.
     communities = leidenalg.find_partition(
         task.graph.network,
         leidenalg.ModularityVertexPartition,
