@@ -27,13 +27,13 @@ AUDIT = {
 }
 
 READING = {
-    "separator": Option(str, "CHARACTER", "what stands between the cells of a text file"),
+    "separator": Option(str, "CHARACTER", "what stands between cells: one character, or tab"),
     "encoding": Option(str, "NAME", "the text encoding, such as utf-8 or cp1252"),
     "sheet": Option(str, "NAME", "the sheet of a workbook"),
     "table": Option(str, "NAME", "the table of a DuckDB database"),
     "decimal": Option(str, "MARK", "the decimal mark: . or ,"),
-    "date_order": Option(str, "ORDER", "day-first or month-first"),
-    "header_row": Option(int, "N", "the row that holds the column names, counted from 1"),
+    "date_order": Option(str, "dmy|mdy", "whether 01/02/2024 has the day or the month first"),
+    "header_row": Option(int, "N", "the row with the column names, from 1; 0 if there is none"),
     "kinds": Option(
         dict[str, str | list[str]],
         "COLUMN=KIND",

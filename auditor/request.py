@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 from auditor.checking import require_known
 from auditor.errors import InputError
@@ -45,14 +45,14 @@ class Request:
         return tuple(path if path == STREAM else Path(path).absolute() for path in paths)
 
 
-def is_path(value: object) -> bool:
+def is_path(value: object) -> TypeGuard[StrPath]:
     return isinstance(value, str | os.PathLike)
 
 
 def prepare(source: Any, options: Mapping[str, Any]) -> Request:
     for key in options:
         require_known(key, AUDIT | READING, "option", "audit")
-    values = {"rules": "default", "seed": 0} | chosen(options, AUDIT | READING)
+    values: dict[str, Any] = {"rules": "default", "seed": 0, **chosen(options, AUDIT | READING)}
     values["ignore"] = _names(values.get("ignore", ()))
     seed, fail_on = values["seed"], values.get("fail_on", Severity.ERROR)
     if not isinstance(seed, Integral) or not 0 <= int(seed) <= LARGEST_SEED:

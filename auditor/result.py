@@ -1,7 +1,7 @@
 """What `auditor.audit` returns."""
 
 import html
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 import pandas as pd
@@ -34,6 +34,10 @@ class Audit(AuditRecord):
         """Why the verdict is what it is, in sentences, the main one first."""
         explanation = explain(self)
         return (explanation.summary, *explanation.reasons, *explanation.notices)
+
+    def record(self) -> AuditRecord:
+        """The result without its hold on the table: small, and fit to be pickled."""
+        return AuditRecord(**{each.name: getattr(self, each.name) for each in fields(AuditRecord)})
 
     def write(
         self,

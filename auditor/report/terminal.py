@@ -1,20 +1,18 @@
 """The summary that a person takes in at a glance, in a terminal or a build log."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from auditor.gate.rules import Outcome, Status
 from auditor.report import wording
-from auditor.report.text import number, printable
+from auditor.report.text import printable
 
 if TYPE_CHECKING:
     from auditor.record import AuditRecord
 
 WIDTH = 100
 INDENT = "  "
-#: The files list them all; a log should stay readable.
-MOST_ITEMS = 8
 
 RED, GREEN, YELLOW = "31", "32", "33"
 COLOURS = {"pass": GREEN, "passed": GREEN, "fail": RED, "failed": RED}
@@ -35,10 +33,9 @@ def render_text(record: "AuditRecord", *, colour: bool = False, width: int = WID
     lines += [painted(row, wording.status_word(o)) for row, o in zip(rows, outcomes, strict=True)]
     if skipped := len(record.decision.outcomes) - len(outcomes):
         lines.append(f"{INDENT}{skipped} more skipped: no baseline was given")
-    for title, items in _sections(record, explanation):
-        if items:
-            lines += ["", printable(title)]
-            lines += [line for item in items for line in wrap(item, width, hanging=True)]
+    for title, items in wording.sections(record):
+        lines += ["", printable(title)]
+        lines += [line for item in items for line in wrap(item, width, hanging=True)]
     return "\n".join(lines)
 
 
@@ -60,28 +57,10 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
 
 
 def _cells(outcome: Outcome, record: "AuditRecord") -> list[str]:
-    rule, notes = outcome.rule, ["borderline"] if outcome.borderline else []
-    noise = record.metrics["graph.noise_modularity"]
-    if rule.metric == "graph.modularity" and noise is not None:
-        notes.append(f"noise scores {number(noise)}")
-    value, needs = wording.shown_value(outcome), f"needs {wording.requirement(rule)}"
-    return [wording.status_word(outcome), rule.metric, value, needs, "; ".join(notes)]
-
-
-def _sections(
-    record: "AuditRecord", explanation: wording.Explanation
-) -> Iterator[tuple[str, Sequence[str]]]:
-    yield "Why", explanation.reasons
-    yield "Groups", wording.segment_sentences(record)
-    if record.baseline:
-        yield f"Since the baseline ({record.baseline.name})", wording.baseline_sentences(record)
-    entity = [f"Rows of one entity count once: {record.entity}."] if record.entity else []
-    findings = _first([finding.message for finding in record.findings])
-    yield "Table", [wording.table_sentence(record), *entity, *findings]
-    yield "Left out", _first(wording.left_out(record))
-    yield "Next", explanation.advice
-
-
-def _first(items: Sequence[str]) -> Sequence[str]:
-    more = len(items) - MOST_ITEMS
-    return [*items[:MOST_ITEMS], f"... and {more:,} more; --json lists all."] if more > 1 else items
+    return [
+        wording.status_word(outcome),
+        outcome.rule.metric,
+        wording.shown_value(outcome),
+        f"needs {wording.requirement(outcome.rule)}",
+        wording.remark(outcome, record),
+    ]

@@ -1,6 +1,6 @@
 """The sentences that explain a verdict. Every output takes its words from here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -27,6 +27,9 @@ NOT_FAULTY = "This does not mean that the data is faulty."
 #: The columns that a sentence names as carrying the structure, and the least they must carry.
 NAMED_DRIVERS = 3
 LEAST_STRENGTH = 0.1
+#: A build log must stay readable, and a pull-request comment has a limit on its size.
+MOST_REASONS = 100
+MOST_REMARKS = 6
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,15 @@ def shown_value(outcome: Outcome) -> str:
 
 def requirement(rule: Rule) -> str:
     return str(rule).removeprefix(f"{rule.metric} ")
+
+
+def remark(outcome: Outcome, record: "AuditRecord") -> str:
+    """What belongs beside a rule's value."""
+    notes = ["borderline"] if outcome.borderline else []
+    noise = record.metrics["graph.noise_modularity"]
+    if outcome.rule.metric == "graph.modularity" and noise is not None:
+        notes.append(f"noise scores {number(noise)}")
+    return "; ".join(notes)
 
 
 def outcome_sentence(outcome: Outcome) -> str:
@@ -166,6 +178,28 @@ def baseline_sentences(record: "AuditRecord") -> list[str]:
     if changes.columns_removed:
         sentences.append(f"No longer used: {listing(changes.columns_removed)}.")
     return sentences
+
+
+def sections(record: "AuditRecord") -> list[tuple[str, Sequence[str]]]:
+    """What the text outputs say after the rules, as titled lists of sentences."""
+    explanation = explain(record)
+    entity = [f"Rows of one entity count once: {record.entity}."] if record.entity else []
+    findings = _first([finding.message for finding in record.findings])
+    baseline = record.baseline.name if record.baseline else None
+    titled: list[tuple[str, Sequence[str]]] = [
+        ("Why", _first(explanation.reasons, MOST_REASONS)),
+        ("Groups", segment_sentences(record)),
+        (f"Since the baseline ({baseline})", baseline_sentences(record)),
+        ("Table", [table_sentence(record), *entity, *findings]),
+        ("Left out", _first(left_out(record))),
+        ("Next", explanation.advice),
+    ]
+    return [(title, sentences) for title, sentences in titled if sentences]
+
+
+def _first(items: Sequence[str], most: int = MOST_REMARKS) -> Sequence[str]:
+    more = len(items) - most
+    return [*items[:most], f"... and {more:,} more; --json lists all."] if more > 1 else items
 
 
 def _is_unmet(outcome: Outcome) -> bool:

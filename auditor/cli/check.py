@@ -1,0 +1,125 @@
+"""Audit one or more tables."""
+
+import argparse
+import sys
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from auditor.cli import console
+from auditor.cli.arguments import add_config, add_options, configured, given
+from auditor.cli.console import Exit
+from auditor.cli.jobs import NAME, Job, plan
+from auditor.files import STREAM, replacing
+from auditor.options import AUDIT, OUTPUTS, READING, STYLE, flag
+from auditor.report.registry import FORMATS, Unaudited
+from auditor.report.terminal import aligned, render_text
+
+if TYPE_CHECKING:
+    from auditor.record import AuditRecord
+    from auditor.result import Audit
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s [TABLE ...] [options]"
+    parser.add_argument(
+        "tables",
+        nargs="*",
+        metavar="TABLE",
+        help="a file, a folder of Parquet, a quoted glob, or - for standard input "
+        "(default: the tables in the settings file)",
+    )
+    add_config(parser)
+    add_options(parser, "the audit", AUDIT)
+    add_options(parser, "reading the table", READING)
+    paths = f"{NAME} in a path is the table's name, and - is standard output."
+    add_options(parser, "outputs", OUTPUTS, f"Written whatever the verdict. {paths}")
+    add_options(parser, "the look of the PDF and HTML", STYLE)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    flags = given(arguments)
+    jobs = plan(configured(arguments), arguments.tables, flags)
+    formats = {FORMATS[option] for job in jobs for option in job.targets if option in FORMATS}
+    for output in formats:
+        output.require()
+    if not any(output.styled for output in formats):
+        for key in sorted(flags.keys() & STYLE):
+            console.notify(f"{flag(key)} has no effect without --pdf or --html.")
+
+    several = len(jobs) > 1
+    stream = sys.stderr if any(STREAM in job.targets.values() for job in jobs) else sys.stdout
+    statuses: list[Exit] = []
+    entries: list[AuditRecord | Unaudited] = []
+    for job in jobs:
+        source = job.request.source
+        entry: AuditRecord | Unaudited | None = None
+        try:
+            with console.Progress(source) as progress:
+                result = _audit(job, progress)
+            entry = result.record()
+            text = render_text(
+                result, colour=console.has_colour(stream), width=console.width(stream)
+            )
+            console.emit(text + "\n" * several, stream)
+            _write(job, result)
+            statuses.append(Exit[result.verdict.name])
+        except Exception as error:
+            # One bad table must not hide the verdicts on the others.
+            statuses.append(console.report_error(error, source if several else None))
+            entry = entry or Unaudited(source, str(error) or type(error).__name__)
+        entries.append(entry)
+    if several:
+        rows = zip(statuses, jobs, strict=True)
+        table = aligned([(s.name.replace("_", " "), job.request.source) for s, job in rows])
+        console.emit("\n".join([f"{len(jobs)} tables", *table]), stream)
+    if several or not isinstance(entries[0], Unaudited):
+        _write_combined(jobs, entries)
+    return min(statuses, key=list(Exit).index)
+
+
+def _audit(job: Job, progress: console.Progress) -> "Audit":
+    progress("starting")
+    from auditor import pipeline
+
+    progress.restart()
+    return pipeline.run(job.request, progress)
+
+
+def _write(job: Job, result: "Audit") -> None:
+    """Writes the outputs that hold one table, the quick ones first."""
+    for option, output in FORMATS.items():
+        if (target := job.targets.get(option)) and not output.combiner:
+            with console.Progress(target) as progress:
+                progress("writing")
+                content = output.render(result, job.style)
+            _save(content, target)
+    if target := job.targets.get("segments"):
+        with console.Progress(target) as progress:
+            progress("labelling every row")
+            result.write_segments(target, slices=job.slices)
+        remarks = ["."]
+        if not result.has_groups:
+            remarks.append(" No groups were found, so every row is in segment 0.")
+        if job.slices:
+            remarks.append(f" Its {job.slices} slices are arbitrary: no gap marks their borders.")
+        console.notify(f"Wrote {target}{''.join(remarks)}")
+
+
+def _write_combined(jobs: Sequence[Job], entries: Sequence["AuditRecord | Unaudited"]) -> None:
+    gathered = defaultdict(list)
+    for job, entry in zip(jobs, entries, strict=True):
+        for option, target in job.targets.items():
+            if option in FORMATS and FORMATS[option].combiner:
+                gathered[option, target].append(entry)
+    for (option, target), group in gathered.items():
+        _save(FORMATS[option].combine(group), target)
+
+
+def _save(content: bytes, target: str) -> None:
+    if target == STREAM:
+        console.emit(content, sys.stdout)
+        return
+    with replacing(target) as draft:
+        draft.write_bytes(content)
+    console.notify(f"Wrote {target}.")

@@ -1,0 +1,96 @@
+"""Plans the audits of one command, and refuses whatever would go wrong after the long work."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from auditor.config import Config
+from auditor.errors import InputError
+from auditor.files import STREAM, require_writable
+from auditor.options import AUDIT, OUTPUTS, READING, STYLE, chosen, flag
+from auditor.report.registry import FORMATS
+from auditor.report.style import Style
+from auditor.request import Request, prepare
+
+#: In a path, this stands for the table's file name without its suffixes.
+NAME = "{name}"
+COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
+STREAMABLE = ("json", "junit", "markdown")
+#: More than this are no longer tiers that anyone could act on, and take long to find.
+MOST_SLICES = 100
+
+
+@dataclass(frozen=True)
+class Job:
+    request: Request
+    #: The path of each output, by its option.
+    targets: Mapping[str, str]
+    slices: int | None
+    style: Style
+
+
+def plan(config: Config, named: list[str], flags: Mapping[str, Any]) -> list[Job]:
+    jobs = [_job(source, values) for source, values in config.resolve(named, flags)]
+    if not jobs:
+        raise InputError('Name a table, or list some in auditor.toml: tables = ["data.csv"]')
+    if sum(job.request.source == STREAM for job in jobs) > 1:
+        raise InputError("Standard input can be read only once.")
+    inputs = [path for job in jobs for path in job.request.inputs]
+    inputs += filter(None, [config.path, *(job.style.logo for job in jobs)])
+    claims = defaultdict(list)
+    for job in jobs:
+        for option, target in job.targets.items():
+            if target != STREAM:
+                require_writable(target, inputs)
+            claims[target if target == STREAM else Path(target).resolve()].append((option, target))
+    for claim in claims.values():
+        _require_shareable(claim)
+    return jobs
+
+
+def _job(source: str, values: dict[str, Any]) -> Job:
+    slices = values.pop("slices", None)
+    if slices is not None and "segments" not in values:
+        raise InputError("--slices needs --segments FILE to write them to.")
+    if slices is not None and not 2 <= slices <= MOST_SLICES:
+        raise InputError(f"--slices must be from 2 to {MOST_SLICES}, not {slices}.")
+    for key in values.keys() & {*OUTPUTS, "schema", "baseline"}:
+        values[key] = values[key].replace(NAME, short_name(source, values))
+    if "segments" in values:
+        _require_row_format(values["segments"])
+    request = prepare(source, chosen(values, AUDIT | READING))
+    return Job(request, chosen(values, OUTPUTS), slices, Style.of(**chosen(values, STYLE)))
+
+
+def _require_row_format(target: str) -> None:
+    from auditor.source.writing import SUFFIXES
+
+    if Path(target).suffix.lower() not in SUFFIXES:
+        raise InputError(f"--segments needs a name that ends in {', '.join(SUFFIXES)}: {target}")
+
+
+def short_name(source: str, values: Mapping[str, Any]) -> str:
+    path = Path("stdin" if source == STREAM else source)
+    stem = (path.with_suffix("") if path.suffix in COMPRESSED else path).stem
+    # One workbook or database may be listed once for each of its tables.
+    name = "-".join(filter(None, [stem, values.get("sheet"), values.get("table")]))
+    return "".join("_" if character in r'\/:*?"<>|' else character for character in name)
+
+
+def _require_shareable(claims: Sequence[tuple[str, str]]) -> None:
+    """Several tables may share a target only in a format that can hold them all."""
+    option, target = claims[0]
+    place = "standard output" if target == STREAM else target
+    if other := next((key for key, _ in claims if key != option), None):
+        raise InputError(f"{flag(option)} and {flag(other)} would both write to {place}.")
+    if target == STREAM:
+        if option not in STREAMABLE:
+            raise InputError(f"{flag(option)} needs a file name; it cannot go to {place}.")
+    elif len(claims) > 1 and not (option in FORMATS and FORMATS[option].combiner):
+        raise InputError(
+            f"{len(claims)} tables would write to {target}. Give each its own file: "
+            f"{NAME} stands for the table's name, as in {flag(option)} "
+            f"'{NAME}{''.join(Path(target).suffixes)}'."
+        )
