@@ -42,7 +42,9 @@ class Labeller:
         for batch in self.table.batches():
             columns = {
                 heading: batch[key].array if key else np.arange(len(batch)) + done + 1,
-                SEGMENT: self.numbers[self.segments.assign(batch)],
+                SEGMENT: self.numbers[self.segments.assign(batch)]
+                if self._labels is None
+                else self._labels[done : done + len(batch)],
             }
             if sliced:
                 columns[SLICE] = sliced.assign(batch)

@@ -15,6 +15,7 @@ from auditor.gate.packs import Pack, load_pack
 from auditor.gate.rules import Severity
 from auditor.options import AUDIT, OPTIONS, READING, chosen, flag
 from auditor.settings import Settings
+from auditor.source.names import tidy_name
 from auditor.source.options import ReadOptions
 
 #: The libraries underneath take seeds of 32 bits, some of them signed.
@@ -65,8 +66,8 @@ def prepare(source: Any, options: Mapping[str, Any]) -> Request:
         reading=ReadOptions(**chosen(values, READING)),
         schema=values.get("schema"),
         ignore=tuple(values["ignore"]),
-        labels=str(values["labels"]) if "labels" in values else None,
-        entity=str(values["entity"]) if "entity" in values else None,
+        labels=tidy_name(values["labels"]) if "labels" in values else None,
+        entity=tidy_name(values["entity"]) if "entity" in values else None,
         baseline=values.get("baseline"),
         pack=pack,
         settings=replace(
@@ -82,7 +83,7 @@ def prepare(source: Any, options: Mapping[str, Any]) -> Request:
 
 def _names(columns: Any) -> list[str]:
     one = isinstance(columns, str) or not isinstance(columns, Iterable)
-    return [str(columns)] if one else [str(column) for column in columns]
+    return [tidy_name(column) for column in ([columns] if one else columns)]
 
 
 def _command(source: Any, values: Mapping[str, Any]) -> str:

@@ -20,14 +20,14 @@ EXIT_STATUS = (
 def main(argv: Sequence[str] | None = None) -> int:
     with console.stopping_cleanly():
         try:
-            arguments = _parse(argv)
+            arguments = parse(argv)
             status: int = COMMANDS[arguments.command].run(arguments)
         except Exception as error:
             return console.report_error(error)
     return status
 
 
-def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
+def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="auditor",
         description="Tells whether a table really contains groups.",

@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array, sparray, spmatrix
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -66,6 +65,6 @@ class ClusterabilityGate(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
 
 def _as_table(X: Any) -> Any:
-    if isinstance(X, sparray | spmatrix):
-        X = csr_array(X).toarray()
+    if hasattr(X, "toarray"):
+        X = X.toarray()
     return pd.DataFrame(X).infer_objects() if isinstance(X, np.ndarray | list) else X

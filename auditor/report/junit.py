@@ -9,9 +9,11 @@ from auditor.record import AuditRecord
 from auditor.report import wording
 from auditor.report.registry import Unaudited
 from auditor.report.terminal import render_text
-from auditor.report.text import printable
+from auditor.source.names import printable
 
 COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error"}
+#: Beside the control characters, XML forbids these two.
+NOT_XML = {0xFFFE: 0xFFFD, 0xFFFF: 0xFFFD}
 
 
 def render_junit(record: AuditRecord) -> str:
@@ -29,7 +31,8 @@ def combine_junit(entries: Sequence[AuditRecord | Unaudited]) -> str:
         _count(suite, COUNTED | {"skipped": "skipped"})
     _count(root, COUNTED)
     indent(root)
-    return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
+    body = tostring(root, encoding="unicode").translate(NOT_XML)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{body}\n'
 
 
 def _fill(suite: Element, record: AuditRecord) -> None:

@@ -1,24 +1,8 @@
-"""Numbers and users' names as every output prints them."""
+"""Numbers and lists as every output prints them."""
 
-import unicodedata
 from collections.abc import Iterable
 
-#: Controls, surrogates, line separators and non-characters, which XML forbids as well.
-HIDDEN_CATEGORIES = {"Cc", "Cs", "Zl", "Zp", "Cn"}
-#: These reorder the text that follows them.
-BIDI_CONTROLS = {*map(chr, range(0x202A, 0x202F)), *map(chr, range(0x2066, 0x206A))}
-
 LONGEST_LISTING = 6
-
-
-def printable(text: str) -> str:
-    """Spells out the characters that could drive a terminal or start a line of their own."""
-    return "".join(
-        ascii(character)[1:-1]
-        if character in BIDI_CONTROLS or unicodedata.category(character) in HIDDEN_CATEGORIES
-        else character
-        for character in text
-    )
 
 
 def number(value: float | None, digits: int = 3) -> str:

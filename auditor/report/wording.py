@@ -11,7 +11,7 @@ from auditor.report.text import beside, counted, listing, number, percent
 
 if TYPE_CHECKING:
     from auditor.record import AuditRecord
-    from auditor.table.records import Violation
+    from auditor.table.records import Finding, Violation
 
 HEADLINES = {
     Cause.RULES_PASSED: "Distinct groups found",
@@ -115,6 +115,10 @@ def violation_sentence(violation: "Violation") -> str:
     return f"{sentence} in {counted(violation.count, 'row')} ({some}{rows})."
 
 
+def finding_sentence(finding: "Finding") -> str:
+    return finding.message if finding.column is None else f"{finding.column}: {finding.message}"
+
+
 def table_sentence(record: "AuditRecord") -> str:
     metrics = record.metrics
     rows, sampled = metrics["table.rows"] or 0, metrics["table.rows_sampled"] or 0
@@ -184,7 +188,7 @@ def sections(record: "AuditRecord") -> list[tuple[str, Sequence[str]]]:
     """What the text outputs say after the rules, as titled lists of sentences."""
     explanation = explain(record)
     entity = [f"Rows of one entity count once: {record.entity}."] if record.entity else []
-    findings = _first([finding.message for finding in record.findings])
+    findings = _first([finding_sentence(finding) for finding in record.findings])
     baseline = record.baseline.name if record.baseline else None
     titled: list[tuple[str, Sequence[str]]] = [
         ("Why", _first(explanation.reasons, MOST_REASONS)),
