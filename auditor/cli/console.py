@@ -15,7 +15,7 @@ from typing import TextIO
 from auditor.errors import InputError
 from auditor.files import discard_unfinished
 from auditor.report.terminal import WIDTH
-from auditor.source.names import printable
+from auditor.report.text import printable
 
 #: A log gets a line of progress only after this many seconds without one.
 LOG_SILENCE = 3

@@ -16,8 +16,8 @@ from auditor.config import CONFIG, PYPROJECT, find_configs
 from auditor.errors import InputError
 from auditor.files import STREAM, replacing, require_writable
 from auditor.options import AUDIT, READING
+from auditor.report.text import printable
 from auditor.request import prepare
-from auditor.source.names import printable
 
 if TYPE_CHECKING:
     from auditor.table.records import Table

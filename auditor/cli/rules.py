@@ -11,10 +11,9 @@ from auditor.gate.packs import shipped_packs
 from auditor.gate.rules import Rule
 from auditor.options import AUDIT, chosen
 from auditor.report.terminal import aligned, wrap
-from auditor.report.text import listing
+from auditor.report.text import listing, printable
 from auditor.report.wording import rule_wording
 from auditor.request import Request, prepare
-from auditor.source.names import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -9,7 +9,7 @@ from auditor.record import AuditRecord
 from auditor.report import wording
 from auditor.report.registry import Unaudited
 from auditor.report.terminal import render_text
-from auditor.source.names import printable
+from auditor.report.text import printable
 
 COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error"}
 #: Beside the control characters, XML forbids these two.

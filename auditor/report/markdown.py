@@ -8,7 +8,7 @@ from auditor.gate.verdict import Verdict
 from auditor.record import AuditRecord
 from auditor.report import wording
 from auditor.report.registry import Unaudited
-from auditor.source.names import printable
+from auditor.report.text import printable
 
 MARKS = {Verdict.PASS: "✅", Verdict.FAIL: "❌", Verdict.INCONCLUSIVE: "❔"}
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from auditor.gate.rules import Outcome, Status
 from auditor.report import wording
-from auditor.source.names import printable
+from auditor.report.text import printable
 
 if TYPE_CHECKING:
     from auditor.record import AuditRecord

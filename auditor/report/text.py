@@ -1,6 +1,8 @@
-"""Numbers and lists as every output prints them."""
+"""Numbers, lists and names as every output prints them."""
 
 from collections.abc import Iterable
+
+from auditor.source.names import printable as printable
 
 LONGEST_LISTING = 6
 
