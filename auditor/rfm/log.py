@@ -1,0 +1,104 @@
+"""Reads the few columns of a transaction log that matter, typed as any table's are."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from auditor.errors import InputError
+from auditor.source.names import find_name
+from auditor.source.opening import open_source
+from auditor.source.options import ReadOptions
+from auditor.source.rows import Batch, Rows
+from auditor.table.readings import Reading, choose_readings, convert
+from auditor.table.records import Kind
+from auditor.table.survey import Survey, survey_batch
+
+#: What each role's column must hold. The other roles are labels, which may be anything.
+FORMS = {"date": "date", "amount": "number", "quantity": "number"}
+KEYS = ("customer", "date", "order", "product")
+
+
+@dataclass(frozen=True)
+class Log:
+    name: str
+    #: Every line, a bounded batch at a time. Lines that agree on the KEYS and on `is_return` (null
+    #: without an amount) are summed into one row, with their count, `lines`, and their `value`.
+    batches: Iterator[pa.Table]
+    #: Rows of the file that are not lines, such as a totals row, by cause.
+    set_aside: Mapping[str, int]
+
+
+def read_log(source: object, roles: Mapping[str, str], options: ReadOptions) -> Log:
+    """`roles` names the columns for customer, date, amount and any of quantity, order, product."""
+    opened = open_source(source, options)
+    names = [find_name(name, opened.columns, "column", opened.name) for name in roles.values()]
+    for name in names:
+        if len(uses := [role for role, used in zip(roles, names, strict=True) if used == name]) > 1:
+            raise InputError(f"--{uses[0]} and --{uses[1]} both name the column {name!r}.")
+    places = [opened.columns.index(name) for name in names]
+    rows = Rows.of(
+        replace(
+            opened,
+            columns=tuple(names),
+            read=lambda: ([cells[place] for place in places] for cells in opened.read()),
+        )
+    )
+    surveys = {name: Survey() for name in names}
+    for _, parts in rows.map(survey_batch):
+        for name, part in zip(names, parts, strict=True):
+            surveys[name].merge(part)
+    if not any(survey.counts["filled"] for survey in surveys.values()):
+        raise InputError(f"{opened.name} has column names but no lines.")
+
+    kinds = {name: Kind.KEY for role, name in zip(roles, names, strict=True) if role not in FORMS}
+    for column, kind in options.kinds.items():
+        if kind not in (Kind.NUMBER, Kind.DATE):
+            raise InputError(f"In a log, --kind can make {column!r} a number or a date, no more.")
+        kinds[find_name(column, names, "column in use", opened.name)] = Kind(str(kind))
+    readings = dict(
+        zip(roles, choose_readings(surveys, options, opened.separator, kinds, {}), strict=True)
+    )
+    for role, name in zip(roles, names, strict=True):
+        _require_form(role, name, readings[role], surveys[name])
+    return Log(opened.name, rows.map(partial(_condensed, readings)), opened.set_aside)
+
+
+def _require_form(role: str, name: str, reading: Reading, survey: Survey) -> None:
+    if not survey.counts["filled"]:
+        raise InputError(f"--{role} names the column {name!r}, which is blank.")
+    form = FORMS.get(role, reading.form)
+    if reading.form != form:
+        raise InputError(
+            f"--{role} names the column {name!r}, which does not hold {form}s such as "
+            f"{'2024-01-31' if form == 'date' else '12.5'}. If some of its cells do, give "
+            f"--kind '{name}={form}' to read the others as blanks."
+        )
+
+
+def _condensed(readings: Mapping[str, Reading], batch: Batch) -> pa.Table:
+    cells = dict(zip(readings, map(convert, batch.cells, readings.values()), strict=True))
+    amount = cells["amount"].to_numpy()
+    quantity = cells["quantity"].to_numpy() if "quantity" in cells else 1.0
+    # Some logs mark a return by its quantity, some by its amount and some by both.
+    is_return = np.minimum(amount, quantity) < 0
+    with np.errstate(invalid="ignore", over="ignore"):
+        value = np.where(is_return, -1, 1) * np.abs(amount * quantity)
+    blank = ~np.isfinite(value)
+    keys = {role: _nulls_for_nan(cells.get(role, pa.nulls(batch.size, "float64"))) for role in KEYS}
+    keys["is_return"] = pa.array(is_return, mask=blank)
+    sums = (
+        pa.table({**keys, "value": pa.array(value, mask=blank)})
+        .group_by(list(keys), use_threads=False)
+        .aggregate([([], "count_all"), ("value", "sum")])
+        .rename_columns({"count_all": "lines", "value_sum": "value"})
+    )
+    place, dates = sums.column_names.index("date"), sums["date"].cast(pa.int64(), safe=False)
+    return sums.set_column(place, "date", dates.cast(pa.timestamp("us")))
+
+
+def _nulls_for_nan(cells: pa.Array) -> pa.Array:
+    is_float = pa.types.is_floating(cells.type)
+    return pa.array(cells.to_numpy(zero_copy_only=False), from_pandas=True) if is_float else cells
