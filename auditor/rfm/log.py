@@ -19,6 +19,8 @@ from auditor.table.survey import Survey, survey_batch
 #: What each role's column must hold. The other roles are labels, which may be anything.
 FORMS = {"date": "date", "amount": "number", "quantity": "number"}
 KEYS = ("customer", "date", "order", "product")
+#: Past this, a line's value is a code for a blank, such as the largest float, and no sum of money.
+LARGEST_VALUE = 1e30
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ def _condensed(readings: Mapping[str, Reading], batch: Batch) -> pa.Table:
     is_return = np.minimum(amount, quantity) < 0
     with np.errstate(invalid="ignore", over="ignore"):
         value = np.where(is_return, -1, 1) * np.abs(amount * quantity)
-    blank = ~np.isfinite(value)
+    blank = ~(np.abs(value) < LARGEST_VALUE)
     keys = {role: _nulls_for_nan(cells.get(role, pa.nulls(batch.size, "float64"))) for role in KEYS}
     keys["is_return"] = pa.array(is_return, mask=blank)
     sums = (

@@ -82,6 +82,11 @@ def test_a_placeholder_date_is_a_blank(log):
     assert (result.as_of, result.lines[Fate.NO_DATE].lines) == (date(2024, 3, 11), 1)
 
 
+@pytest.mark.parametrize("price", [np.inf, -1e300])
+def test_an_absurd_amount_is_a_blank(log, price):
+    assert rfm(customer_table(log.fillna({"price": price}), **ROLES))[1] == ["12", 30, 1, 10]
+
+
 def test_keys_stay_as_typed(tmp_path):
     keys = ["007", "07", "12345678901234567890", "12345678901234567891"]
     path = tmp_path / "log.csv"
