@@ -1,0 +1,83 @@
+"""The AutoEmbedder: category embeddings and numbers in, a code out, and back again."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+from torch.optim.adam import adam
+
+
+class AutoEmbedder:
+    """Plain tensors from a private generator, so that torch's global one is left alone."""
+
+    def __init__(
+        self,
+        numbers: int,
+        levels: Sequence[int],
+        widths: Sequence[int],
+        hidden: int,
+        code: int,
+        seed: int,
+    ) -> None:
+        """`levels` and `widths` give each category's indicators and the size of its embedding."""
+        self.generator = torch.Generator().manual_seed(seed)
+        self.numbers = numbers
+        self.category = torch.arange(len(levels)).repeat_interleave(
+            torch.tensor(levels, dtype=torch.long)
+        )
+        # Indicators times a block-diagonal matrix look up every category's embedding at once.
+        owner = torch.arange(len(widths)).repeat_interleave(torch.tensor(widths, dtype=torch.long))
+        self.own = (self.category[:, None] == owner).float()
+        self.embeddings = torch.randn(self.own.shape, generator=self.generator).requires_grad_()
+        self.encoder = self._layers(numbers + sum(widths), hidden, code)
+        self.decoder = self._layers(code, hidden, numbers + sum(levels))
+
+    def encode(self, rows: Tensor) -> Tensor:
+        embedded = rows[:, self.numbers :] @ (self.embeddings * self.own)
+        return _through(self.encoder, torch.cat([rows[:, : self.numbers], embedded], dim=1))
+
+    def loss(self, code: Tensor, rows: Tensor, weights: Tensor) -> Tensor:
+        """Squared error on numbers and cross-entropy on levels, with a weight for each column.
+
+        The targets are the levels themselves: trainable embeddings as targets would collapse.
+        """
+        decoded = _through(self.decoder, code)
+        errors = (decoded[:, : self.numbers] - rows[:, : self.numbers]).square() / 2
+        logits, is_set = decoded[:, self.numbers :].clamp(max=30), rows[:, self.numbers :]
+        # Every category has one more level with a logit of 0, for rows without an indicator.
+        count = int(self.category[-1]) + 1 if len(self.category) else 0
+        totals = torch.ones(len(rows), count).index_add(1, self.category, logits.exp()).log()
+        sizes = torch.bincount(self.category)[self.category]
+        surprise = totals[:, self.category] / sizes - logits * is_set
+        return (torch.cat([errors, surprise], dim=1).mean(dim=0) * weights).sum()
+
+    def train(
+        self, loss_of: Callable[[Tensor], Tensor], rows: int, steps: int, batch: int, rate: float
+    ) -> None:
+        """`loss_of` takes the positions of a batch of rows."""
+        parameters = [self.embeddings, *self.encoder, *self.decoder]
+        means, squares = ([torch.zeros_like(p) for p in parameters] for _ in range(2))
+        counts = [torch.zeros(()) for _ in parameters]
+        for drawn in torch.randint(rows, (steps, batch), generator=self.generator):
+            with torch.enable_grad():
+                gradients = list(torch.autograd.grad(loss_of(drawn), parameters))
+            # The functional form, because torch.optim.Adam spends over a second on imports.
+            with torch.no_grad():
+                adam(
+                    parameters, gradients, means, squares, [], counts,
+                    fused=True, amsgrad=False, beta1=0.9, beta2=0.99, lr=rate,
+                    weight_decay=0, eps=1e-8, maximize=False,
+                )  # fmt: skip
+
+    def _layers(self, *sizes: int) -> list[Tensor]:
+        layers = []
+        for inputs, outputs in pairwise(sizes):
+            weight = torch.randn(outputs, inputs, generator=self.generator) / inputs**0.5
+            layers += [weight.requires_grad_(), torch.zeros(outputs, requires_grad=True)]
+        return layers
+
+
+def _through(layers: list[Tensor], inputs: Tensor) -> Tensor:
+    return functional.linear(functional.linear(inputs, *layers[:2]).relu(), *layers[2:])

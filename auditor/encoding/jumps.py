@@ -1,0 +1,72 @@
+"""How far a column of numbers jumps: the gaps that come from how it was recorded.
+
+Rounding, heaping, a cap and a spike at zero all leave gaps that say nothing about groups. The
+separation test blurs by half the jump, which closes those gaps and leaves real ones open.
+"""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from auditor.arrays import Floats, Ints
+
+#: With no more values than this a column is a scale or a code, and no gap in it alone counts.
+FEW_VALUES = 10
+#: A value held by fewer rows than this share is too light to be one side of a valley.
+HEAVY_SHARE = 0.005
+#: A spike stands this many times above both neighbours; a sharp natural peak stays below.
+SPIKE_RATIO = 2.5
+#: The depth of valley that spikes may still add after the blur: half of what the gate asks for.
+TOLERATED_DEPTH = 0.1
+#: Where the column has a valley this deep without its spikes, they may deepen it freely.
+OWN_VALLEY = 0.25
+GRID = 256
+
+
+def jump(values: Floats) -> float:
+    """Twice the blur that hides how these values were recorded; 0 for a continuous column."""
+    levels, counts = np.unique(values, return_counts=True)
+    if len(levels) < 2 or counts.max() < 3:
+        return 0.0
+    heavy = counts >= max(4, HEAVY_SHARE * len(values))
+    if len(levels) <= FEW_VALUES:
+        return max(_step(levels, heavy), 2 * _closing_blur(levels, counts, None))
+    beside = np.maximum(np.r_[0, counts[:-1]], np.r_[counts[1:], 0])
+    spikes = heavy & (counts > SPIKE_RATIO * beside + 4)
+    step = _step(levels, heavy & ~spikes)
+    if len(levels) < len(values) / 2:
+        step = max(step, float(np.median(np.diff(levels))))
+    if not spikes.any():
+        return step
+    return max(step, 2 * _closing_blur(levels, counts, np.where(spikes, beside - 1, counts)))
+
+
+def _step(levels: Floats, heavy: np.ndarray) -> float:
+    """The widest distance from a heavy value to its nearest neighbour, so not a gap between runs."""
+    gaps = np.diff(levels)
+    nearest = np.minimum(np.r_[np.inf, gaps], np.r_[gaps, np.inf])
+    return float(nearest[heavy].max(initial=0))
+
+
+def _closing_blur(levels: Floats, counts: Ints, levelled: Ints | None) -> float:
+    """The least blur that leaves only the valleys of the `levelled` counts, or none at all."""
+    low, high = levels[np.searchsorted(counts.cumsum() / counts.sum(), [0.002, 0.998])]
+    if low == high:
+        return float(np.ptp(levels)) / 2
+    span = (low - (high - low) / 8, high + (high - low) / 8)
+    observed = np.histogram(levels, GRID, span, weights=counts.astype(float))[0]
+    smooth = None if levelled is None else np.histogram(levels, GRID, span, weights=levelled)[0]
+    for blur in np.geomspace(1.5, GRID / 2.5, 24):
+        light = HEAVY_SHARE * counts.sum() / (blur * np.sqrt(2 * np.pi))
+        own = np.zeros(GRID) if smooth is None else _depths(smooth, blur, light)
+        added = _depths(observed, blur, light) - own
+        if added[own < OWN_VALLEY].max() < TOLERATED_DEPTH:
+            break
+    return float(blur * (span[1] - span[0]) / GRID)
+
+
+def _depths(counts: np.ndarray, blur: float, light: float) -> Floats:
+    """How far the blurred density lies under the lower of the peaks to its left and right."""
+    density = gaussian_filter1d(counts.astype(float), blur, mode="constant")
+    rim = np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1])
+    depths: Floats = (rim - density) / (rim + light)
+    return depths

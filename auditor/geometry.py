@@ -1,0 +1,81 @@
+"""Small linear algebra that runs thousands of times an audit, without per-call checks."""
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+
+from auditor.arrays import Floats, Ints
+
+#: Up to this size a full eigendecomposition is quicker than iterating.
+EXACT_EIGEN = 100
+SEEDING_ROWS = 300
+#: From a start as good as Ward's, later steps move few rows.
+ROUNDS = 4
+
+
+def squared_distances(points: Floats, others: Floats) -> Floats:
+    squares: Floats = points @ (-2 * others.T)
+    squares += np.einsum("ij,ij->i", others, others)
+    squares += np.einsum("ij,ij->i", points, points)[:, None]
+    return np.maximum(squares, 0, out=squares)
+
+
+def nearest(points: Floats, centres: Floats) -> Ints:
+    closeness = points @ centres.T
+    closeness -= np.einsum("ij,ij->i", centres, centres) / 2
+    labels: Ints = closeness.argmax(axis=1)
+    return labels
+
+
+def consecutive(labels: Ints) -> Ints:
+    """The same division, numbered from 0 with no number unused."""
+    numbers: Ints = (np.bincount(labels) > 0).cumsum() - 1
+    return numbers[labels]
+
+
+def means(points: Floats, labels: Ints) -> Floats:
+    """The centre of each label; the labels are consecutive."""
+    members = np.zeros((labels.max() + 1, len(labels)), points.dtype)
+    members[labels, np.arange(len(labels))] = 1
+    centres: Floats = members @ points / members.sum(axis=1, keepdims=True)
+    return centres
+
+
+def settle(points: Floats, centres: Floats, rounds: int = ROUNDS) -> Ints:
+    """Lloyd's k-means steps from these centres."""
+    labels = consecutive(nearest(points, centres))
+    for _ in range(rounds):
+        before, labels = labels, consecutive(nearest(points, means(points, labels)))
+        if np.array_equal(before, labels):
+            break
+    return labels
+
+
+def k_means(points: Floats, counts: list[int], rounds: int = ROUNDS) -> list[Ints]:
+    """One division for each count, started from Ward's tree on the first rows.
+
+    One tree serves every count, and it finds small groups that random starts miss.
+    """
+    first = points[: max(SEEDING_ROWS, 8 * max(counts))]
+    tree = linkage(first, "ward")
+    starts = (fcluster(tree, count, "maxclust") - 1 for count in counts)
+    return [settle(points, means(first, consecutive(start)), rounds) for start in starts]
+
+
+def leading(matrix: Floats, count: int) -> tuple[Floats, Floats]:
+    """The largest eigenvalues of a symmetric matrix with none far below 0, and their vectors."""
+    if len(matrix) <= max(EXACT_EIGEN, 2 * count):
+        values, vectors = np.linalg.eigh(matrix)
+    else:
+        start = np.random.default_rng(0).standard_normal((len(matrix), count + 8))
+        basis = start.astype(matrix.dtype)
+        for _ in range(3):
+            basis = np.linalg.qr(matrix @ (matrix @ basis))[0]
+        values, turn = np.linalg.eigh(basis.T @ matrix @ basis)
+        vectors = basis @ turn
+    return values[::-1][:count], vectors[:, ::-1][:, :count]
+
+
+def covariance(points: Floats) -> Floats:
+    centred = points - points.mean(axis=0)
+    spread: Floats = centred.T @ centred / len(points)
+    return spread

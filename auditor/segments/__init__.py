@@ -1,0 +1,1 @@
+"""The recommended segments, and arbitrary slices where there are none."""

@@ -1,0 +1,81 @@
+"""The separation test: is there a valley between groups, on rows that had no part in finding it?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from auditor.arrays import Floats
+from auditor.encoding.encoder import Layout
+from auditor.separation.combining import combine
+from auditor.separation.cuts import View
+from auditor.separation.records import Profile, Separation
+from auditor.separation.trials import Trial, run_trial
+
+#: Two equal groups with a clean gap pass in nine tables out of ten from this many rows on.
+ROWS_FOR_A_CLEAN_GAP = 36
+#: With fewer rows than this, a half cannot hold two sides at all.
+FEWEST_ROWS = 12
+#: Splits are added, each tried both ways, until the mean score is this many standard errors from
+#: the score that a p-value of 0.05 needs. That spends the time where the seed could matter.
+SETTLED = 3.5
+DECISIVE_SCORE = 1.7
+#: The least that the scores of two trials on one table are taken to vary by.
+TRIAL_SPREAD = 0.9
+MOST_SPLITS = 20
+PROFILE_BINS = 40
+
+
+def test_separation(
+    matrix: Floats,
+    layout: Layout,
+    smallest: float,
+    rng: np.random.Generator,
+    most: int = MOST_SPLITS,
+) -> tuple[Separation, list[View]]:
+    """Tests independent rows. Also gives the view of each cut that held, strongest first."""
+    trials: list[Trial] = []
+    for pair in _split_trials(matrix, layout, smallest, rng, most):
+        trials += pair
+        if _settled([trial.score for trial in trials]):
+            break
+    scores = tuple(trial.score for trial in trials)
+    ranked = sorted(trials, key=lambda trial: -trial.score)
+    # The p-value rests on the better trials, so the depth is that of the same ones.
+    better = ranked[: max(2, len(ranked) // 2)]
+    depth = float(np.mean([trial.depth for trial in better])) if trials else 0.0
+    separation = Separation(
+        p_value=combine(scores) if trials else 1.0,
+        depth=depth,
+        scores=scores,
+        rows=len(matrix),
+        rows_needed=ROWS_FOR_A_CLEAN_GAP,
+        profile=_profile(min(better, key=lambda t: abs(t.depth - depth))) if trials else None,
+    )
+    return separation, [t.proposal.cut.view for t in ranked if t.proposal and t.score > 0]
+
+
+def _split_trials(
+    matrix: Floats, layout: Layout, smallest: float, rng: np.random.Generator, splits: int
+) -> Iterator[list[Trial]]:
+    for _ in range(splits if len(matrix) >= FEWEST_ROWS else 0):
+        first, second = np.array_split(matrix[rng.permutation(len(matrix))], 2)
+        ways = (first, second), (second, first)
+        yield [run_trial(*halves, layout, smallest, rng) for halves in ways]
+
+
+def _settled(scores: list[float]) -> bool:
+    error = max(TRIAL_SPREAD, float(np.std(scores, ddof=1))) / np.sqrt(len(scores))
+    return bool(abs(np.mean(scores) - DECISIVE_SCORE) > SETTLED * error)
+
+
+def _profile(trial: Trial) -> Profile | None:
+    if trial.proposal is None:
+        return None
+    edges = trial.proposal.windows.edges
+    low, high = np.quantile(trial.held_out, [0.01, 0.99])
+    reach = edges[-1] - edges[0]
+    shown = np.clip(low, edges[0] - reach, edges[0]), np.clip(high, edges[-1], edges[-1] + reach)
+    bins = int(np.clip(2 * np.sqrt(len(trial.held_out)), 12, PROFILE_BINS))
+    counts, borders = np.histogram(trial.held_out.astype(float), bins, shown)
+    windows = tuple((start, end) for start, end in edges.reshape(3, 2).tolist())
+    return Profile(tuple(borders.tolist()), tuple(counts.tolist()), windows)

@@ -1,0 +1,41 @@
+"""How much blur keeps discrete columns from making a valley along a direction."""
+
+import numpy as np
+
+from auditor.arrays import Floats
+from auditor.encoding.encoder import Layout
+
+#: Two categories that agree cannot be told from a noisy copy of one, so they are blurred as if
+#: they were: they end 2.5 blurs apart, which leaves no real valley.
+PAIR = 0.8
+#: A third as strong as the two takes the blur back down to what one needs.
+THIRD = 0.6
+
+
+def blur_along(directions: Floats, layout: Layout) -> Floats:
+    """The standard deviation of the blur for each row of `directions`, in encoded columns."""
+    moves = directions * layout.jumps
+    needs = np.zeros((len(moves), len(layout.starts) + 2), moves.dtype)
+    needs[:, : layout.numbers] = np.abs(moves[:, : layout.numbers]) / 2
+    if layout.numbers < len(layout.variable):
+        needs[:, layout.numbers : -2] = _category_needs(moves[:, layout.numbers :], layout)
+    third, second, first = np.sort(needs, axis=1)[:, -3:].T
+    blur: Floats = np.maximum(first, PAIR * (first + second) - THIRD * third)
+    return blur
+
+
+def _category_needs(moves: Floats, layout: Layout) -> Floats:
+    """The fourth root of each category's fourth moment along the direction.
+
+    For two levels with 10% to 90% of the rows that is half their distance, as for a number. It
+    stays high for a rare level far out, yet does not grow with the count of levels as a range would.
+    """
+    starts = layout.starts[layout.numbers :] - layout.numbers
+    shares = layout.shares[layout.numbers :]
+    mean = np.add.reduceat(moves * shares, starts, axis=1)
+    centred = moves - mean[:, layout.variable[layout.numbers :] - layout.numbers]
+    # Rows at a level without an indicator stay at 0.
+    unmarked = (1 - np.add.reduceat(shares, starts)).clip(min=0)
+    moment = np.add.reduceat(np.square(centred * centred) * shares, starts, axis=1)
+    needs: Floats = np.sqrt(np.sqrt(moment + np.square(mean * mean) * unmarked))
+    return needs

@@ -1,0 +1,74 @@
+"""One trial: a cut is chosen on some rows, and its valley is counted on the others."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from auditor.arrays import Floats, Mask
+from auditor.encoding.blanks import fill_blanks
+from auditor.encoding.encoder import Layout
+from auditor.geometry import squared_distances
+from auditor.separation.necks import has_neck
+from auditor.separation.proposals import Proposal, propose
+
+#: More proposing rows than this cost time and find little more; the rest are held out.
+MOST_PROPOSING = 1200
+#: An outlier is this many times further from its neighbours than nine rows in ten are, and at
+#: least three standard deviations.
+OUTLYING = 2.5
+LANDMARKS = 200
+FEWEST_IN_SIDE = 3
+#: A window holds the bulk of a group, not its tails.
+WINDOW_SHARE = 0.8
+#: Proposals that are checked for a neck before the best one has to do.
+CHECKED_PROPOSALS = 4
+
+
+@dataclass(frozen=True)
+class Trial:
+    score: float
+    depth: float
+    proposal: Proposal | None
+    #: The blurred score of each held-out row.
+    held_out: Floats
+
+
+def run_trial(
+    proposing: Floats, held_out: Floats, layout: Layout, smallest: float, rng: np.random.Generator
+) -> Trial:
+    held_out = np.vstack([held_out, proposing[MOST_PROPOSING:]])
+    proposing = proposing[:MOST_PROPOSING]
+    rows = fill_blanks(proposing, proposing, layout, rng)
+    rows = rows[typical(rows)]
+    proposals = propose(rows, layout, least_rows(smallest, len(rows)), rng)
+    if not proposals:
+        return Trial(0.0, 0.0, None, held_out[:0, 0])
+    neckless = (
+        p
+        for p in proposals[:CHECKED_PROPOSALS]
+        if not has_neck(p.scores, p.windows, rows, p.cut.view)
+    )
+    proposal = next(neckless, proposals[0])
+
+    held_out = fill_blanks(held_out, proposing, layout, rng)
+    scores = proposal.cut.score(held_out @ proposal.cut.view.axes)
+    scores += proposal.blur * rng.standard_normal(len(scores), np.float32)
+    score, depth = proposal.windows.test(scores)
+    # This can only lower the score, so it may look at both halves.
+    both = np.r_[scores, proposal.scores], proposal.windows, np.vstack([held_out, rows])
+    if score > 0 and has_neck(*both, proposal.cut.view):
+        score = depth = 0.0
+    return Trial(score, depth, proposal, scores)
+
+
+def least_rows(smallest: float, rows: int) -> float:
+    """The fewest rows in a side's window."""
+    return max(FEWEST_IN_SIDE, WINDOW_SHARE * smallest * rows)
+
+
+def typical(rows: Floats) -> Mask:
+    """Rows that are not outliers, which would take up the components and cells that groups need."""
+    rank = min(3, len(rows) - 1)
+    reach = np.partition(squared_distances(rows, rows[:LANDMARKS]), rank, axis=1)[:, rank]
+    kept: Mask = reach <= max(OUTLYING**2 * np.quantile(reach, 0.9), 3**2)
+    return kept

@@ -1,0 +1,122 @@
+"""The views in which groups are sought. Each one rescues groups that the others drown."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from auditor.arrays import Floats
+from auditor.encoding.encoder import Layout
+from auditor.geometry import covariance, leading, squared_distances
+from auditor.separation.cuts import View
+from auditor.separation.windows import choose_windows
+
+MOST_AXES = 32
+#: An indicator is not scaled up further than one held by this share of the rows.
+RAREST_SCALED = 0.02
+PEAKED_COLUMNS = 3
+SCREENED_COLUMNS = 24
+#: Whitening finds a gap in any data unless there are this many rows for each dimension.
+ROWS_A_WHITENED_AXIS = 12
+MOST_WHITENED = 12
+NEIGHBOUR_ROWS = 600
+
+
+class Peak(NamedTuple):
+    """A number with a valley of its own."""
+
+    column: int
+    valley: float
+    promise: float
+
+
+def views_of(
+    rows: Floats, layout: Layout, peaks: list[Peak], rng: np.random.Generator
+) -> list[View]:
+    spread = covariance(rows)
+    numbers = layout.numbers
+    views = []
+    if len(layout.starts) > min(2, numbers):
+        shared = shared_axes(spread, layout, len(rows))
+        views.append(View("leading", shared[:, :2]))
+        if shared.shape[1] > 2:
+            views.append(View("shared", shared))
+    if numbers:
+        axes = np.zeros((len(spread), min(numbers, MOST_AXES)), np.float32)
+        variances, axes[:numbers] = leading(spread[:numbers, :numbers], MOST_AXES)
+        views.append(View("numbers", axes, plain=True))
+        if numbers > 2:
+            peaked = np.zeros((len(spread), len(peaks)), np.float32)
+            for axis, peak in enumerate(peaks):
+                peaked[peak.column, axis] = peak.promise / peaks[0].promise
+            views.append(View("two-peaked", peaked, plain=True))
+        count = min(MOST_WHITENED, len(rows) // ROWS_A_WHITENED_AXIS, (variances > 1e-6).sum())
+        if count >= 2:
+            views.append(View("whitened", _whitened_axes(rows, axes[:, :count], layout, rng)))
+    return views
+
+
+def shared_axes(spread: Floats, layout: Layout, rows: int) -> Floats:
+    """Components of what different variables share, so that free ones carry no weight."""
+    floor = np.where(layout.shares > 0, layout.jumps**2 * RAREST_SCALED, 0.1)
+    scale = 1 / np.sqrt(np.maximum(spread.diagonal(), floor))
+    shared = spread * scale * scale[:, None]
+    shared[layout.variable[:, None] == layout.variable] = 0
+    np.fill_diagonal(shared, 1)
+    strengths, axes = leading(shared, MOST_AXES)
+    # Marchenko and Pastur's edge: chance alone gives components up to this strength.
+    edge = (1 + np.sqrt(len(shared) / rows)) ** 2
+    count = max(2, int((strengths > edge).sum()))
+    weights = np.sqrt(1 - 1 / strengths[:count].clip(min=1.05))
+    return (axes[:, :count] * scale[:, None] * weights / weights[0]).astype(np.float32)
+
+
+def peaked_columns(
+    rows: Floats, layout: Layout, least: float, rng: np.random.Generator
+) -> list[Peak]:
+    """The few numbers with the clearest valley of their own, clearest first."""
+    if not layout.numbers:
+        return []
+    numbers = _jittered(rows[:, : layout.numbers], layout.jumps[: layout.numbers] / 2, rng)
+    ordered = np.sort(numbers, axis=0)
+    below = np.arange(1, len(rows), dtype=np.float32)[:, None]
+    between = (
+        (ordered - ordered.mean(axis=0)).cumsum(axis=0)[:-1] ** 2 / (below * (len(rows) - below))
+    ).max(axis=0)
+    screened = np.argsort(-between / ordered.var(axis=0).clip(min=1e-9))[:SCREENED_COLUMNS]
+    tail = len(rows) // 200
+    spans = [(ordered[tail, at] - 0.1, ordered[-1 - tail, at] + 0.1) for at in screened]
+    windows = choose_windows(list(ordered[:, screened].T), spans, least)
+    peaks = [
+        Peak(int(at), float(window.edges[2:4].mean()), max(window.promise, 0.1))
+        for at, window in zip(screened, windows, strict=True)
+    ]
+    return sorted(peaks, key=lambda peak: -peak.promise)[:PEAKED_COLUMNS]
+
+
+def _whitened_axes(rows: Floats, axes: Floats, layout: Layout, rng: np.random.Generator) -> Floats:
+    """The directions in which neighbours differ least, for all that the rows differ overall."""
+    points = _jittered(rows[:NEIGHBOUR_ROWS], layout.jumps / 2, rng) @ axes
+    variances, turn = np.linalg.eigh(covariance(points))
+    whiten = turn / np.sqrt(variances.clip(min=1e-9))
+    white = (points - points.mean(axis=0)) @ whiten
+    stretch = np.eye(white.shape[1], dtype=np.float32)
+    for _ in range(4):
+        stretched = white @ stretch
+        squares = squared_distances(stretched, stretched)
+        np.fill_diagonal(squares, np.inf)
+        steps = []
+        for _ in range(3):
+            closest = squares.argmin(axis=1)
+            squares[np.arange(len(white)), closest] = np.inf
+            steps.append(white - white[closest])
+        local, turn = np.linalg.eigh(covariance(np.vstack(steps)))
+        local = local.clip(min=1e-6)
+        stretch = turn * np.sqrt(local[0] / local)
+    found: Floats = axes @ whiten @ stretch[:, :2]
+    return found.astype(np.float32)
+
+
+def _jittered(rows: Floats, blurs: Floats, rng: np.random.Generator) -> Floats:
+    if not blurs.any():
+        return rows
+    return rows + rng.standard_normal(rows.shape, np.float32) * blurs
