@@ -52,7 +52,7 @@ class AuditRecord:
     #: they keep its numbers, so a segment's `number` need not be its position.
     profiles: Profiles
     drivers: Drivers
-    #: The embedded rows' two leading components, and the number of each one's segment.
+    #: The embedded rows' two leading components (or their only one), and each row's segment.
     points: Floats
     point_segments: Ints
     graph: GraphSummary

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 
-from auditor.baseline.matching import LEAST_LIKENESS, pair_segments
+from auditor.baseline.matching import LEAST_LIKENESS, is_firm, pair_segments
 from auditor.baseline.stored import Baseline
 from auditor.evidence.records import Measure, Undefined
 from auditor.gate.verdict import Verdict
@@ -18,6 +18,8 @@ class SegmentChange:
     share_then: float | None
     #: None for a segment that has vanished or merged.
     share_now: float | None
+    #: Whether it is gone although it was stable enough to be expected back.
+    lost: bool = False
 
 
 @dataclass(frozen=True)
@@ -30,14 +32,14 @@ class Changes:
     verdict_now: Verdict
     columns_added: tuple[str, ...]
     columns_removed: tuple[str, ...]
-    #: Today's segments in their own order, then those that were lost.
+    #: Today's segments in their own order, then those that are gone.
     segments: tuple[SegmentChange, ...]
     profile_match: float
     depth_change: float | None
 
     @property
     def lost(self) -> list[int]:
-        return [segment.number for segment in self.segments if segment.share_now is None]
+        return [segment.number for segment in self.segments if segment.lost]
 
     @property
     def new(self) -> list[int]:
@@ -45,11 +47,12 @@ class Changes:
 
     def measures(self) -> dict[str, Measure]:
         shifts = (abs((s.share_now or 0) - (s.share_then or 0)) for s in self.segments)
+        gone = sum(segment.share_now is None for segment in self.segments)
         no_depth = Undefined("one of the two audits has no depth")
         return {
             "baseline.verdict_changed": int(self.verdict_then is not self.verdict_now),
             "baseline.depth_change": no_depth if self.depth_change is None else self.depth_change,
-            "baseline.segments_change": len(self.new) - len(self.lost),
+            "baseline.segments_change": len(self.new) - gone,
             "baseline.segments_lost": len(self.lost),
             "baseline.segments_new": len(self.new),
             "baseline.profile_match": self.profile_match,
@@ -75,8 +78,14 @@ def compare(
         else SegmentChange(next(numbers), None, segment.share)
         for place, segment in enumerate(profiles.segments)
     ]
-    lost = [SegmentChange(s.number, s.share, None) for s in old if s not in heirs.values()]
-    all_paired = comparable and len(pairs) == len(old)
+    # Of groups that give way to one population, even the unstable ones are lost.
+    gone = [
+        SegmentChange(segment.number, segment.share, None, is_firm(segment) or not comparable)
+        for segment in old
+        if segment not in heirs.values()
+    ]
+    likeness = {pair.then: pair.likeness for pair in pairs if comparable}
+    firm = [place for place, segment in enumerate(old) if is_firm(segment)] or range(len(old))
     return Changes(
         name=baseline.name,
         fingerprint=baseline.fingerprint,
@@ -84,8 +93,8 @@ def compare(
         verdict_now=verdict,
         columns_added=tuple(name for name in used if name not in baseline.used),
         columns_removed=tuple(name for name in baseline.used if name not in used),
-        segments=(*current, *lost),
-        profile_match=min(pair.likeness for pair in pairs) if all_paired else 0.0,
+        segments=(*current, *gone),
+        profile_match=min(likeness.get(place, 0.0) for place in firm),
         depth_change=(
             None
             if baseline.depth is None or isinstance(depth, Undefined)

@@ -17,6 +17,8 @@ LEAST_LIKENESS = 0.6
 SHORTEST_YARDSTICK = 0.5
 #: A level's share has a standard deviation of at most a half.
 SHARE_SPREAD = 0.5
+#: Under this mean Jaccard similarity a cluster is conventionally said to dissolve on resampling.
+DISSOLVES = 0.5
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,11 @@ class Match:
     now: int
     #: 1 where the profile is unchanged, 0 where it moved as far as the nearest other segment.
     likeness: float
+
+
+def is_firm(segment: Segment) -> bool:
+    """Whether a fresh sample can be expected to show this segment again."""
+    return segment.stability is None or segment.stability >= DISSOLVES
 
 
 def pair_segments(then: Profiles, now: Profiles, columns: Iterable[str]) -> list[Match]:
@@ -42,17 +49,21 @@ def pair_segments(then: Profiles, now: Profiles, columns: Iterable[str]) -> list
         # Columns count as far as they set the old segments apart, so noise cannot drown them.
         weights = np.minimum(old.var(axis=0), 1)
         apart = np.sqrt(_squared_distances(old, old, weights))
-        np.fill_diagonal(apart, np.inf)
-        yardsticks = np.maximum(apart.min(axis=1), SHORTEST_YARDSTICK)
+        # A chance splinter lies close to its parent, and would make any move look long.
+        others = ~np.eye(len(old), dtype=bool) & [is_firm(segment) for segment in then.segments]
+        nearest = np.where(others, apart, apart.max()).min(axis=1)
+        yardsticks = np.maximum(nearest, SHORTEST_YARDSTICK)
     else:
         weights, yardsticks = np.full(old.shape[1], 1 / len(shared)), np.ones(1)
     # Two samples of one segment differ by about this much, which is no movement.
     chance = weights.sum() * (_noise(then.segments)[:, None] + _noise(now.segments))
     moved = np.sqrt(np.maximum(_squared_distances(old, new, weights) - chance, 0))
     moved /= yardsticks[:, None]
-    # Capped, so that a hopeless pair cannot pull a good one apart.
-    pairs = zip(*linear_sum_assignment(np.minimum(moved, 1)), strict=True)
-    return [Match(int(i), int(j), max(0.0, 1 - float(moved[i, j]))) for i, j in pairs]
+    likeness = np.maximum(1 - moved, 0)
+    # A firm segment has the stronger claim where a splinter of it wants the same heir.
+    claims = np.array([[1 if is_firm(segment) else 0.5] for segment in then.segments])
+    pairs = zip(*linear_sum_assignment(likeness * claims, maximize=True), strict=True)
+    return [Match(int(i), int(j), float(likeness[i, j])) for i, j in pairs]
 
 
 def _noise(segments: Sequence[Segment]) -> Floats:

@@ -56,7 +56,7 @@ METRICS: dict[str, Metric] = {
     "baseline.verdict_changed": Metric("1 if the verdict differs, baseline rules aside", "0 or 1"),
     "baseline.depth_change": Metric("depth of the valley now minus its depth then", SIGNED),
     "baseline.segments_change": Metric("number of segments now minus the number then", "any"),
-    "baseline.segments_lost": Metric("segments of the baseline that match none now", COUNT),
+    "baseline.segments_lost": Metric("stable segments of the baseline that match none now", COUNT),
     "baseline.segments_new": Metric("segments that match none of the baseline", COUNT),
     "baseline.profile_match": Metric("likeness of the worst-kept segment to its old self", SHARE),
     "baseline.share_shift": Metric("share of the rows that moved between segments", SHARE),

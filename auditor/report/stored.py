@@ -124,7 +124,9 @@ def _baseline(changes: Changes) -> Document:
     return {
         **_fields(changes, "name fingerprint verdict_then verdict_now"),
         **_fields(changes, "columns_added columns_removed"),
-        "segments": [_fields(each, "number share_then share_now") for each in changes.segments],
+        "segments": [
+            _fields(each, "number share_then share_now lost") for each in changes.segments
+        ],
     }
 
 

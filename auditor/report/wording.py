@@ -101,7 +101,7 @@ def outcome_sentence(outcome: Outcome) -> str:
     near = ", and it is borderline" if outcome.borderline else ""
     return (
         f"Rule {rule.name} {verb}{near}: {rule.metric} is {shown_value(outcome)} "
-        f"and must be {requirement(rule)}."
+        f'and must be {requirement(rule)} ("{rule_wording(rule)}").'
     )
 
 
@@ -165,10 +165,11 @@ def baseline_sentences(record: "AuditRecord") -> list[str]:
         then, now = segment.share_then, segment.share_now
         if now is None and then is not None and had_groups:
             fate = "has vanished, merged or changed beyond recognition"
+            fate = fate if segment.lost else "is gone, as was likely: it was not stable"
             sentences.append(f"Segment {segment.number} ({percent(then)} of the rows) {fate}.")
         elif then is None and now is not None and record.has_groups:
             sentences.append(f"Segment {segment.number} ({percent(now)} of the rows) is new.")
-    if not changes.lost and not changes.new:
+    if not changes.new and all(segment.share_now is not None for segment in changes.segments):
         moved = percent(record.metrics["baseline.share_shift"] or 0)
         sentences.append(
             f"Every segment is still there, and {moved} of the rows moved between them."
@@ -188,7 +189,8 @@ def sections(record: "AuditRecord") -> list[tuple[str, Sequence[str]]]:
     """What the text outputs say after the rules, as titled lists of sentences."""
     explanation = explain(record)
     entity = [f"Rows of one entity count once: {record.entity}."] if record.entity else []
-    findings = _first([finding_sentence(finding) for finding in record.findings])
+    # Constant columns are named among those left out.
+    findings = _first([finding_sentence(f) for f in record.findings if f.code != "constant"])
     baseline = record.baseline.name if record.baseline else None
     titled: list[tuple[str, Sequence[str]]] = [
         ("Why", _first(explanation.reasons, MOST_REASONS)),
@@ -217,6 +219,8 @@ def _blocking(record: "AuditRecord", status: Status) -> list[Rule]:
 def _summary(record: "AuditRecord") -> str:
     count, separation = len(record.profiles.segments), record.separation
     groups = f"The rows form {count} distinct groups"
+    no_gap = any(r.metric.startswith("separation.") for r in _blocking(record, Status.FAILED))
+    lack = "no clear gap divides it" if no_gap else "the evidence for groups falls short"
     match record.decision.cause:
         case Cause.RULES_PASSED if record.has_groups:
             return f"{groups}, with thinly populated space between them."
@@ -227,13 +231,13 @@ def _summary(record: "AuditRecord") -> str:
             return f"The table is not what its schema describes: {failed} failed."
         case Cause.ONE_POPULATION:
             return (
-                "The rows are one population: it can be sliced reproducibly, but no clear gap "
-                "separates the slices, so their borders are arbitrary."
+                f"The rows are one population: it can be sliced reproducibly, but {lack}, so the "
+                "borders are arbitrary."
             )
         case Cause.NO_STRUCTURE:
             return (
-                "The rows have no stable structure: no clear gap separates them, and even "
-                "slices come out differently from one sample to the next."
+                f"The table has no stable structure: {lack}, and even slices come out "
+                "differently from one sample to the next."
             )
         case Cause.TOO_FEW_ROWS:
             return (

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -52,6 +53,14 @@ def test_merged_segments_are_lost():
     found = changes(planted(0), planted(1, labels=[0, 0, 1]))
     assert found.lost == [0, 1]
     assert found.measures()["baseline.segments_change"] == -1
+
+
+def test_a_splinter_that_was_not_stable_is_not_expected_back():
+    then = planted(0, groups=(0, 1, 2, 2))
+    splinter = replace(then.segments[3], stability=0.2)
+    found = changes(replace(then, segments=(*then.segments[:3], splinter)), planted(1))
+    assert (found.lost, found.measures()["baseline.segments_change"]) == ([], -1)
+    assert changes(then, planted(1)).lost != []
 
 
 def test_without_groups_there_is_only_segment_zero():

@@ -117,7 +117,7 @@ def test_warnings_fail_the_build_only_on_request(cli, write):
     assert cli("check", "customers.csv").status == 1
     run = cli("check", "customers.csv", "--fail-on", "error")
     assert run.status == 0
-    assert "Rule rows warns: table.rows is 600 and must be > 9000." in run.out
+    assert "Rule rows warns: table.rows is 600 and must be > 9000" in run.out
 
 
 def test_segments_are_written_beside_the_key(cli, passed):

@@ -41,7 +41,7 @@ def examples(workplace):
     shutil.copytree(ROOT / "examples", "examples")
 
 
-@pytest.mark.parametrize("page", filter(page_commands, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(page_commands, PAGES)), ids=lambda page: page.name)
 def test_commands_on_a_page(cli, page):
     for words, promised in page_commands(page):
         # A command on the reader's own table cannot be run, but it must be well formed.

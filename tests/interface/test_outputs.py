@@ -48,12 +48,12 @@ def result(request, evidence, write):
             evidence({"slices.stability": float(request.param is Cause.ONE_POPULATION)})
         case Cause.RULE_FAILED:
             evidence({"segments.stability": 0.0})
-            options = {"rules": "strict"}
+            options = {"rules": "strict", "fail_on": "warning"}
         case Cause.TOO_FEW_ROWS:
             source = pd.read_csv("noise.csv").head(8)
         case Cause.RULE_UNEVALUATED:
             evidence({"segments.stability": Undefined("too few resamples")})
-            options = {"rules": "strict"}
+            options = {"rules": "strict", "fail_on": "warning"}
     found = auditor.audit(source, **options)
     assert found.decision.cause is request.param
     return found
