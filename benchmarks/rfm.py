@@ -109,7 +109,7 @@ def retail(path, repeats=7):
         {
             "recency": (log["InvoiceDate"].max().normalize() - last).dt.days,
             "frequency": bought["InvoiceNo"].nunique(),
-            "money": log.groupby("CustomerID")["value"].sum(),
+            "rfm_money": log.groupby("CustomerID")["value"].sum(),
         }
     ).dropna()
     table = work["customer_table"]().table

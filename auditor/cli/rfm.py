@@ -89,11 +89,10 @@ def _lines(customers: "Customers") -> Iterator[str]:
 
 
 def _scores(customers: "Customers") -> Iterator[str]:
-    from auditor.rfm.customers import AUDITED
-    from auditor.rfm.scores import TIERS
+    from auditor.rfm.scores import MEASURES, TIERS
 
     table, factors = customers.table, customers.factors
-    ranks = (f"{name} {table[f'rfm_{name}_rank'].nunique()}" for name in AUDITED)
+    ranks = (f"{name} {table[f'rfm_{name}_rank'].nunique()}" for name in MEASURES)
     tiers = table["rfm_tier"].value_counts()
     yield ""
     yield f"Ranks, from the elbow: {', '.join(ranks)}"

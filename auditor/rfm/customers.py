@@ -20,8 +20,9 @@ from auditor.source.options import ReadOptions
 #: `auditor check` leaves out the columns that start with this.
 PREFIX = "rfm_"
 #: The other indicators repeat these exactly for everyone who ordered once, and so would make those
-#: customers look like a group of their own.
-AUDITED = ["recency", "frequency", "money"]
+#: customers look like a group. Money is about frequency times the mean order, so where orders are
+#: of similar value it falls into one band for each frequency.
+AUDITED = ["recency", "frequency", "mean_order"]
 
 
 @dataclass(frozen=True)
@@ -66,8 +67,8 @@ def customer_table(
     indicators = totals.indicators
     factors = analyse_factors(indicators)
     derived = [
-        score_customers(indicators),
         indicators.drop(columns=AUDITED),
+        score_customers(indicators),
         factors.scores.round(6),
     ]
     parts = [indicators[AUDITED], *(part.add_prefix(PREFIX) for part in derived)]

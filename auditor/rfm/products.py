@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import null_space
 from scipy.sparse import csr_array, diags_array
 from sklearn.utils.extmath import randomized_svd
 
@@ -52,7 +53,10 @@ def _axes(customers: Ints, products: Ints, rows: int) -> tuple[Floats, Floats]:
     per_customer, per_product = (diags_array((n + n.mean()) ** -0.5) for n in (basket, buyers))
     count = min(AXES + 1, *bought.shape)
     _, strengths, axes = randomized_svd(per_customer @ bought @ per_product, count, random_state=0)
-    # The first axis only tells how much a customer buys. The others place the products, and a
-    # customer lies at the mean of theirs.
-    places = per_product @ axes[1:].T * np.sqrt(len(customers))
-    return strengths[1:], bought @ places / np.where(basket > 0, basket, np.nan)[:, None]
+    # One direction among these only tells which products are popular. It need not be the first
+    # axis: where two ranges share no buyer, the first two axes each hold one range.
+    others = null_space([axes @ (per_product @ buyers)])
+    _, strengths, turn = np.linalg.svd(strengths[:, None] * others, full_matrices=False)
+    places = per_product @ axes.T @ others @ turn.T * np.sqrt(len(customers))
+    # A customer lies at the mean of the products that they bought.
+    return strengths, bought @ places / np.where(basket > 0, basket, np.nan)[:, None]

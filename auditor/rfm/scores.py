@@ -12,6 +12,7 @@ LARGEST_K = 9
 #: values where those are fewer. The search is quadratic in them, whatever the number of customers.
 BORDERS = 250
 
+MEASURES = ["recency", "frequency", "money"]
 TIERS = ("inactive", "business", "master", "premium")
 #: The published limits are scores above 1, 3 and 5 where the top score is 9.
 TIER_LIMITS = (1, 3, 5)
@@ -29,7 +30,7 @@ GROUPS = (
 
 def score_customers(customers: pd.DataFrame) -> pd.DataFrame:
     """Reads recency, frequency and money. Higher ranks and scores are better."""
-    merits = customers[["recency", "frequency", "money"]].astype(float) * [-1, 1, 1]
+    merits = customers[MEASURES].astype(float) * [-1, 1, 1]
     ranks = pd.DataFrame(
         {f"{name}_rank": rank_by_kmeans(values.to_numpy()) for name, values in merits.items()},
         index=customers.index,

@@ -33,18 +33,19 @@ def log():
 
 
 def rfm(result):
-    return result.table[["customer_id", "recency", "frequency", "money"]].to_numpy().tolist()
+    return result.table[["customer_id", "recency", "frequency", "rfm_money"]].to_numpy().tolist()
 
 
 def test_a_small_log_by_hand(log):
     result = customer_table(log, **ROLES, order="invoice")
     assert result.as_of == date(2024, 3, 11)
     assert rfm(result) == [["7", 10, 3, 53], ["12", 30, 1, 10]]
-    assert result.table.loc[0, "rfm_days_since_first":"rfm_active_months"].to_dict() == {
+    assert result.table.loc[0, "mean_order":"rfm_active_months"].to_dict() == {
+        "mean_order": 21,
+        "rfm_money": 53,
         "rfm_days_since_first": 66,
         "rfm_most_monthly_orders": 2,
         "rfm_fewest_monthly_orders": 1,
-        "rfm_mean_order": 21,
         "rfm_largest_order": 30,
         "rfm_smallest_order": 8,
         "rfm_active_months": 2,
@@ -125,8 +126,8 @@ def test_totals_over_several_files_agree_with_pandas(tmp_path):
             orders["amount"]
             .groupby("customer")
             .agg(
-                money="sum",
-                rfm_mean_order="mean",
+                rfm_money="sum",
+                mean_order="mean",
                 rfm_largest_order="max",
                 rfm_smallest_order="min",
             ),

@@ -13,7 +13,8 @@ def tastes(log):
 def test_the_first_axis_parts_two_tastes():
     first = tastes(simulate(0, customers=300, products=50, tastes=2))["taste_1"]
     lower, upper = sorted((side for _, side in first.groupby(first.index.astype(int) % 2)), key=min)
-    assert lower.max() < upper.min()
+    assert lower.max() < 0 < upper.min()
+    assert lower.std() == pytest.approx(upper.std(), rel=0.3)
 
 
 @pytest.mark.parametrize(
