@@ -10,12 +10,11 @@ from auditor.checking import read_toml, require_shape
 from auditor.errors import InputError
 from auditor.files import STREAM
 from auditor.gate.packs import shipped_packs
-from auditor.options import OPTIONS
+from auditor.options import OPTIONS, SHAPE
 
 CONFIG = Path("auditor.toml")
 PYPROJECT = Path("pyproject.toml")
 
-SHAPE = {key: option.type for key, option in OPTIONS.items()}
 #: In a file these are relative to its folder, so that it means the same from anywhere.
 PATH_METAVARS = ("FILE", "FOLDER", "RESULT.json")
 

@@ -4,7 +4,6 @@ import glob
 import os
 import secrets
 import shutil
-import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -66,7 +65,7 @@ def require_writable(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
 def _holds(source: StrPath, target: Path) -> bool:
     """Whether a file, a folder of Parquet, a glob or standard input includes the target."""
     if source == STREAM:
-        return os.path.samestat(os.fstat(sys.stdin.fileno()), target.stat())
+        return os.path.samestat(os.fstat(0), target.stat())
     path = Path(source)
     if path.is_dir():
         return target.suffix == ".parquet" and target.resolve().is_relative_to(path.resolve())

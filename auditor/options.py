@@ -35,7 +35,7 @@ READING = {
     "date_order": Option(str, "dmy|mdy", "whether 01/02/2024 has the day or the month first"),
     "header_row": Option(int, "N", "the row with the column names, from 1; 0 if there is none"),
     "kinds": Option(
-        dict[str, str | list[str]],
+        dict[str, str | list[str | float]],
         "COLUMN=KIND",
         "set a column's kind, such as zip=category, or its ordered levels, such as "
         "size=small,medium,large; may be repeated",
@@ -60,6 +60,7 @@ STYLE = {
 }
 
 OPTIONS = AUDIT | READING | OUTPUTS | STYLE
+SHAPE = {key: option.type for key, option in OPTIONS.items()}
 
 
 def flag(key: str) -> str:

@@ -4,16 +4,15 @@ import os
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from numbers import Integral
 from pathlib import Path
 from typing import Any, TypeGuard
 
-from auditor.checking import require_known
+from auditor.checking import require_known, require_shape
 from auditor.errors import InputError
 from auditor.files import STREAM, StrPath
 from auditor.gate.packs import Pack, load_pack
 from auditor.gate.rules import Severity
-from auditor.options import AUDIT, OPTIONS, READING, chosen, flag
+from auditor.options import AUDIT, OPTIONS, READING, SHAPE, chosen, flag
 from auditor.settings import Settings
 from auditor.source.names import tidy_name
 from auditor.source.options import ReadOptions
@@ -54,20 +53,21 @@ def prepare(source: Any, options: Mapping[str, Any]) -> Request:
     for key in options:
         require_known(key, AUDIT | READING, "option", "audit")
     values: dict[str, Any] = {"rules": "default", "seed": 0, **chosen(options, AUDIT | READING)}
-    values["ignore"] = _names(values.get("ignore", ()))
+    schema = values.pop("schema", None)
+    values = {key: _as_in_config(key, value) for key, value in values.items()}
+    require_shape(values, SHAPE, "audit")
     seed, fail_on = values["seed"], values.get("fail_on", Severity.ERROR)
-    if not isinstance(seed, Integral) or not 0 <= int(seed) <= LARGEST_SEED:
-        raise InputError(f"The seed must be a whole number from 0 to {LARGEST_SEED}, not {seed!r}.")
-    values["seed"] = int(seed)
+    if not 0 <= seed <= LARGEST_SEED:
+        raise InputError(f"The seed must be from 0 to {LARGEST_SEED}, not {seed}.")
     require_known(fail_on, map(str, Severity), "severity", "fail_on")
     pack = load_pack(values["rules"])
     return Request(
         source=source,
         reading=ReadOptions(**chosen(values, READING)),
-        schema=values.get("schema"),
-        ignore=tuple(values["ignore"]),
-        labels=tidy_name(values["labels"]) if "labels" in values else None,
-        entity=tidy_name(values["entity"]) if "entity" in values else None,
+        schema=schema,
+        ignore=tuple(values.get("ignore", ())),
+        labels=values.get("labels"),
+        entity=values.get("entity"),
         baseline=values.get("baseline"),
         pack=pack,
         settings=replace(
@@ -76,14 +76,29 @@ def prepare(source: Any, options: Mapping[str, Any]) -> Request:
             smallest_segment=float(values.get("smallest_segment", pack.settings.smallest_segment)),
         ),
         fail_on=Severity(fail_on),
-        seed=int(seed),
-        command=_command(source, {key: value for key, value in values.items() if value != []}),
+        seed=seed,
+        command=_command(source, chosen(values | {"schema": schema}, AUDIT | READING)),
     )
 
 
-def _names(columns: Any) -> list[str]:
-    one = isinstance(columns, str) or not isinstance(columns, Iterable)
-    return [tidy_name(column) for column in ([columns] if one else columns)]
+def _as_in_config(key: str, value: Any) -> Any:
+    """A value from Python in the types that a config file would give it."""
+    if key in ("labels", "entity"):
+        return tidy_name(value)
+    if key == "ignore":
+        one = isinstance(value, str) or not isinstance(value, Iterable)
+        return [tidy_name(column) for column in ([value] if one else value)]
+    return _plain(value)
+
+
+def _plain(value: Any) -> Any:
+    if is_path(value):
+        return str(os.fspath(value))
+    if isinstance(value, Mapping):
+        return {tidy_name(column): _plain(entry) for column, entry in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [_plain(entry) for entry in value]
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _command(source: Any, values: Mapping[str, Any]) -> str:
@@ -96,7 +111,7 @@ def _command(source: Any, values: Mapping[str, Any]) -> str:
             return repr(str(value))
         return name if name in ("frame", "schema") else repr(value)
 
-    keywords = (f"{key}={literal(key, value)}" for key, value in values.items())
+    keywords = (f"{key}={literal(key, value)}" for key, value in values.items() if value != [])
     return f"auditor.audit({', '.join([literal('frame', source), *keywords])})"
 
 

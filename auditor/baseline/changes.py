@@ -78,9 +78,15 @@ def compare(
         else SegmentChange(next(numbers), None, segment.share)
         for place, segment in enumerate(profiles.segments)
     ]
-    # Of groups that give way to one population, even the unstable ones are lost.
+    # Of groups that give way to one population, even the unstable ones are lost. A baseline
+    # without groups has none to lose.
     gone = [
-        SegmentChange(segment.number, segment.share, None, is_firm(segment) or not comparable)
+        SegmentChange(
+            segment.number,
+            segment.share,
+            share_now=None,
+            lost=len(old) > 1 and (is_firm(segment) or not comparable),
+        )
         for segment in old
         if segment not in heirs.values()
     ]

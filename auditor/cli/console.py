@@ -47,11 +47,12 @@ def width(stream: TextIO) -> int:
 
 
 def emit(content: str | bytes, stream: TextIO) -> None:
-    if isinstance(content, str):
-        content = f"{content}\n".encode(stream.encoding, errors="backslashreplace")
     try:
-        stream.flush()
-        stream.buffer.write(content)
+        if isinstance(content, str):
+            encoding = stream.encoding or "utf-8"
+            print(content.encode(encoding, "backslashreplace").decode(encoding), file=stream)
+        else:
+            stream.buffer.write(content)
         stream.flush()
     except BrokenPipeError:
         # The reader has gone, as `head` does. The files and the exit status still matter.

@@ -118,6 +118,7 @@ def test_a_second_call_gives_the_same_json_in_silence_and_leaves_global_state(
         ({"rules": "stritc"}, "Did you mean 'strict'"),
         ({"seed": -1}, "seed must be"),
         ({"seed": 1.5}, "seed must be"),
+        ({"cutoffs": 0.5}, "cutoffs must be a list"),
         ({"fail_on": "warnings"}, "Did you mean 'warning'"),
     ],
 )

@@ -68,6 +68,7 @@ def test_without_groups_there_is_only_segment_zero():
     found = changes(planted(0), whole)
     assert (found.lost, found.new) == ([0, 1, 2], [0])
     assert changes(planted(0, labels=[0, 0, 0]), whole).lost == []
+    assert changes(whole, planted(0)).lost == []
 
 
 def test_a_stored_result_reads_back_whole(passed):
