@@ -1,0 +1,119 @@
+"""Fills the templates from a record."""
+
+import base64
+import mimetypes
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from auditor.errors import InputError
+from auditor.evidence.catalogue import METRICS
+from auditor.evidence.records import Measure, Undefined
+from auditor.gate.verdict import REPRODUCIBLE_SLICES
+from auditor.record import AuditRecord
+from auditor.report import text, wording
+from auditor.report.document import charts
+from auditor.report.document.portraits import portraits
+from auditor.report.document.steps import next_steps
+from auditor.report.document.traits import isolated, strongest, traits_of
+from auditor.report.style import Style
+from auditor.segments.profiles import FEWEST_ROWS
+
+DEFAULT_TITLE = "Does this table contain groups?"
+#: What browsers and WeasyPrint can both show.
+LOGO_TYPES = ("image/png", "image/jpeg", "image/gif", "image/svg+xml")
+#: Rows of a heat map of profiles, and the most that the levels of one column may take.
+HEAT_ROWS = 12
+HEAT_LEVELS = 3
+
+
+def render_html(record: AuditRecord, style: Style) -> str:
+    context = _context(record, style)
+    try:
+        return _environment(style.templates).get_template("report.html").render(context)
+    except (jinja2.TemplateError, UnicodeDecodeError) as error:
+        if style.templates is None:
+            raise
+        syntax = isinstance(error, jinja2.TemplateSyntaxError)
+        place = f"{error.name}, line {error.lineno}: " if syntax else ""  # type: ignore[union-attr]
+        cause = f"{place}{type(error).__name__}: {error}"
+        raise InputError(f"Cannot use the templates in {style.templates}: {cause}") from error
+
+
+def _context(record: AuditRecord, style: Style) -> dict[str, Any]:
+    described = portraits(record)
+    used = traits_of(record, (column for column in record.columns if column.used))
+    unused = traits_of(record, (column for column in record.columns if column.reason == "ignored"))
+    ignored = strongest(unused, HEAT_ROWS, HEAT_LEVELS)
+    return {
+        "record": record,
+        "metrics": record.metrics,
+        "explanation": wording.explain(record),
+        "title": style.title or DEFAULT_TITLE,
+        "logo": style.logo and _logo(style.logo),
+        "steps": next_steps(record, described, ignored),
+        "portraits": described,
+        "used_traits": strongest(used, HEAT_ROWS, HEAT_LEVELS),
+        "ignored_traits": ignored,
+    }
+
+
+def _environment(own: Path | None) -> jinja2.Environment:
+    shipped = jinja2.PackageLoader("auditor")
+    loaders = [shipped, jinja2.PrefixLoader({"shipped": shipped})]
+    environment = jinja2.Environment(
+        loader=jinja2.ChoiceLoader([jinja2.FileSystemLoader(own), *loaders] if own else loaders),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_printable,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    formats = (text.number, text.beside, text.percent, text.counted, text.listing, isolated)
+    sentences = (wording.violation_sentence, wording.finding_sentence, _by_reason)
+    environment.filters |= {each.__name__.lstrip("_"): each for each in (*formats, *sentences)}
+    environment.tests["measured"] = lambda measure: not isinstance(measure, Undefined)
+    environment.globals |= {
+        "wording": wording,
+        "charts": charts,
+        "font": _font,
+        "catalogue": METRICS,
+        "fewest_rows": FEWEST_ROWS,
+        "stable_from": REPRODUCIBLE_SLICES,
+    }
+    return environment
+
+
+def _printable(value: object) -> object:
+    is_text = isinstance(value, str) and not isinstance(value, Markup)
+    return text.printable(str(value)) if is_text else value
+
+
+def _by_reason(groups: Iterable[Mapping[str, Measure]]) -> dict[str, list[str]]:
+    """The names of the undefined measures, gathered by their reason."""
+    names = defaultdict[str, dict[str, None]](dict)
+    for measures in groups:
+        for name, measure in measures.items():
+            if isinstance(measure, Undefined):
+                names[measure.reason][name] = None
+    return {reason: list(own) for reason, own in names.items()}
+
+
+def _font(name: str) -> str:
+    return _data_url("font/woff", (files("auditor") / "templates" / "fonts" / name).read_bytes())
+
+
+def _logo(path: Path) -> str:
+    kind, _ = mimetypes.guess_type(path)
+    if kind not in LOGO_TYPES:
+        raise InputError(f"Cannot use the logo {path}: it must be a PNG, JPEG, GIF or SVG file.")
+    return _data_url(kind, path.read_bytes())
+
+
+def _data_url(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"

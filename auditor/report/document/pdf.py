@@ -1,0 +1,38 @@
+"""Prints HTML as a PDF. WeasyPrint needs system libraries, so it is imported only on demand."""
+
+import io
+from contextlib import redirect_stdout
+from importlib import import_module
+
+from auditor.errors import InputError
+
+NO_PANGO = (
+    "A PDF needs the pango library, which could not be loaded. Install it with "
+    "`sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0` on Debian or "
+    "Ubuntu, or `brew install pango` on macOS. --html gives the same report without it."
+)
+
+
+def require_pdf() -> None:
+    try:
+        # Without pango, WeasyPrint prints advice of its own where the JSON may be going.
+        with redirect_stdout(io.StringIO()):
+            import_module("weasyprint")
+    except OSError as error:
+        raise InputError(NO_PANGO) from error
+
+
+def print_pdf(html: str) -> bytes:
+    require_pdf()
+    from weasyprint import HTML
+    from weasyprint.urls import FatalURLFetchingError, URLFetcher
+
+    fetcher = URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
+    try:
+        content: bytes = HTML(string=html, url_fetcher=fetcher).write_pdf()
+    except FatalURLFetchingError as error:
+        raise InputError(
+            "A report fetches no file and no URL, but its logo or a template refers to one. "
+            f"Embed it as a data: URL. {error}"
+        ) from error
+    return content
