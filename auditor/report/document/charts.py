@@ -9,12 +9,12 @@ from auditor.arrays import Floats
 from auditor.clusterers.records import Partition
 from auditor.graph import GraphSummary
 from auditor.record import AuditRecord
-from auditor.report.document.plots import LARGE, Axis, Label, Mark, Plot, Point, Tick
+from auditor.report.document.plots import LARGE, SMALL, WIDE, Axis, Label, Mark, Plot, Point, Tick
 from auditor.report.text import beside, number
 from auditor.separation.records import Profile
 
-#: Room above the highest bar, for a label.
-HEADROOM = 1.15
+#: Room above the highest value, for a label.
+HEADROOM = 1.2
 MAP_WIDTH = 410
 #: A map grows with its segments, whose badges need the room.
 MAP_HEIGHTS = (250, 360)
@@ -25,11 +25,11 @@ BADGE_ROOM = 19
 GOLDEN = (5**0.5 - 1) / 2
 
 
-def valley(profile: Profile, middle_name: str) -> Plot:
+def valley(profile: Profile, middle_name: str, *, low: bool) -> Plot:
     """Held-out rows along the cut, with the mean height of each of the three windows."""
     edges = profile.edges
     x = Axis("Rows in order, from one side of the cut to the other", edges[0], edges[-1])
-    plot = Plot(x, _rows_axis("Rows", profile.counts), LARGE)
+    plot = Plot(x, _rows_axis("Rows", profile.counts), WIDE if low else LARGE)
     middle = profile.windows[1]
     plot.bars(middle, [plot.y.high], "band")
     plot.bars(edges, profile.counts)
@@ -93,7 +93,7 @@ def modularity_curve(graph: GraphSummary, noise: float | None) -> Plot:
         plot.dots(known, "solid")
         plot.dots([(n, value) for n, value in known if not graph.curve[n].connected], "hollow")
     if noise is not None:
-        plot.dots([(cutoffs.index(graph.cutoff), noise)], "noise")
+        plot.level(noise, f"noise {number(noise)}", above_a_curve=plot.y.fraction(noise) < 0.2)
     return plot
 
 
@@ -107,14 +107,19 @@ def curve(
         return None
     chosen, (xs, ys) = owner.parameters[mark], zip(*points, strict=True)
     upright = mark == x
+    highest = max(*ys, 0 if upright else chosen)
+    values = Axis.covering(titles[1], [0, min(ys), highest])
     plot = Plot(
-        Axis.covering(titles[0], [0, *xs], whole=True),
-        Axis.covering(titles[1], [0, *ys, 0 if upright else chosen]),
+        Axis.covering(titles[0], [0, *xs], whole=True).until(1.03 * max(xs)),
+        values.until(max(values.high, HEADROOM * highest)),
+        SMALL if upright else WIDE,
     )
     plot.line(points)
     if upright:
         plot.dots(points)
-    (plot.upright if upright else plot.level)(chosen, f"{mark} = {number(chosen)}")
+        plot.upright(chosen, f"{mark} = {number(chosen)}")
+    else:
+        plot.level(chosen, f"{mark} = {number(chosen)}", above_a_curve=True)
     return plot
 
 

@@ -12,7 +12,6 @@ import jinja2
 from markupsafe import Markup
 
 from auditor.errors import InputError
-from auditor.evidence.catalogue import METRICS
 from auditor.evidence.records import Measure, Undefined
 from auditor.gate.verdict import REPRODUCIBLE_SLICES
 from auditor.record import AuditRecord
@@ -82,7 +81,6 @@ def _environment(own: Path | None) -> jinja2.Environment:
         "wording": wording,
         "charts": charts,
         "font": _font,
-        "catalogue": METRICS,
         "fewest_rows": FEWEST_ROWS,
         "stable_from": REPRODUCIBLE_SLICES,
     }

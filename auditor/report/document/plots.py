@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple, Self
 
 from auditor.report.text import number
 
 #: Width and height. A phone shows either at nearly full size, so the labels stay readable.
-SMALL = (316, 168)
-LARGE = (410, 215)
+SMALL = (316, 176)
+WIDE = (410, 168)
+LARGE = (410, 225)
 #: Room round the plotting area for labels, and the width of a digit in them.
-TOP, RIGHT, BOTTOM = 20, 12, 34
+TOP, RIGHT, BOTTOM = 24, 12, 34
+LINE_HEIGHT = 11
 DIGIT_WIDTH = 6.2
 MOST_STEPS = 5
 
@@ -44,6 +46,9 @@ class Axis:
         ticks = [Tick(n * step, number(n * step, digits=4)) for n in range(first, last + 1)]
         return cls(title, first * step, last * step, ticks)
 
+    def until(self, high: float) -> Self:
+        return replace(self, high=high, ticks=[tick for tick in self.ticks if tick.at <= high])
+
     def fraction(self, value: float) -> float:
         return (value - self.low) / (self.high - self.low)
 
@@ -71,7 +76,13 @@ class Plot:
         self.left = round(8 + DIGIT_WIDTH * max((len(tick.text) for tick in y.ticks), default=0))
         last_label = DIGIT_WIDTH * len(x.ticks[-1].text) if x.ticks else 0
         self.right = round(self.width - max(RIGHT, last_label / 2))
-        self.top, self.bottom = TOP, self.height - BOTTOM
+        #: How far every other label drops, where they would touch in one line.
+        self.stagger = LINE_HEIGHT * any(
+            self.across(b.at) - self.across(a.at) < DIGIT_WIDTH * len(a.text + b.text) / 2 + 4
+            for a, b in pairwise(x.ticks)
+        )
+        self.top = TOP
+        self.bottom = self.height - BOTTOM - self.stagger + (0 if x.ticks else LINE_HEIGHT)
         self.marks: list[Mark] = []
         self.notes: list[Label] = []
         self.badges: list[Label] = []
@@ -107,8 +118,11 @@ class Plot:
         beside = self.across(x) + (-5 if leftwards else 5)
         self.notes.append(Label(beside, self.top + 11, text, "end" if leftwards else "start"))
 
-    def level(self, y: float, text: str) -> None:
-        """A marked value on the vertical axis."""
+    def level(self, y: float, text: str, *, above_a_curve: bool) -> None:
+        """A marked value on the vertical axis, labelled where a rising curve leaves room."""
         self.line([(self.x.low, y), (self.x.high, y)], "rule")
-        beside = self.up(y) + (12 if self.y.fraction(y) > 0.9 else -5)
-        self.notes.append(Label(self.left + 5, beside, text, "start"))
+        self.notes.append(
+            Label(self.left + 5, self.up(y) - 5, text, "start")
+            if above_a_curve
+            else Label(self.right, self.up(y) + 14, text, "end")
+        )

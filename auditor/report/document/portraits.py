@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from auditor.gate.verdict import REPRODUCIBLE_SLICES
 from auditor.record import AuditRecord
-from auditor.report.document.traits import Trait, traits_of
+from auditor.report.document.traits import Trait, isolated, traits_of
 from auditor.segments.profiles import Numbers, Segment
 from auditor.table.records import Kind
 
@@ -43,6 +43,8 @@ class Portrait:
     segment: Segment
     name: str
     description: tuple[str, ...]
+    #: The columns in its name.
+    columns: tuple[str, ...]
 
     @property
     def fragile(self) -> bool:
@@ -68,6 +70,7 @@ def portraits(record: AuditRecord) -> list[Portrait]:
             segment,
             name=", ".join(feature.phrase for feature in own[:length]) or "no single trait",
             description=tuple(f.sentence for f in own[: max(length, DESCRIBED_FEATURES)]),
+            columns=tuple(feature.column for feature in own[:length]),
         )
         for segment, own, length in zip(segments, features, lengths, strict=True)
     ]
@@ -124,4 +127,5 @@ def _feature(trait: Trait, value: float | None, segment: Segment) -> Feature | N
 def _short(text: str) -> str:
     """Keeps both ends, since long names often differ only in their last words."""
     half = LONGEST_WORD // 2
-    return text if len(text) <= LONGEST_WORD else f"{text[:half].rstrip()}…{text[-half:].lstrip()}"
+    cut = f"{text[:half].rstrip()}…{text[-half:].lstrip()}"
+    return isolated(text if len(text) <= LONGEST_WORD else cut)

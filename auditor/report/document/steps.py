@@ -6,7 +6,7 @@ from auditor.gate.verdict import Cause
 from auditor.record import AuditRecord
 from auditor.report.document.portraits import Portrait
 from auditor.report.document.traits import Trait
-from auditor.report.text import listing, percent
+from auditor.report.text import listing
 from auditor.report.wording import explain
 
 #: An ignored column is worth a step when this share of its variation lies between segments.
@@ -30,11 +30,11 @@ def next_steps(
 
 
 def _for_segments(portraits: Sequence[Portrait], ignored: Sequence[Trait]) -> Iterator[str]:
-    largest = portraits[0]
-    yield (
-        f"Plan for {len(portraits)} segments. The largest is segment {largest.segment.number} "
-        f"({largest.name}), with {percent(largest.segment.share)} of the rows."
+    leading = listing(
+        list(dict.fromkeys(p.columns[0] for p in portraits if p.columns))[:NAMED_COLUMNS]
     )
+    tell = f", and tell them apart first by {leading}" if leading else ""
+    yield f"Plan for {len(portraits)} segments instead of one average{tell}."
     if ignored and (trait := ignored[0]).strength >= TELLING:
         pairs = zip(trait.values, portraits, strict=True)
         known = [(value, p.segment.number) for value, p in pairs if value is not None]

@@ -43,6 +43,16 @@ class Trait:
         """The share of the trait's variation that lies between segments."""
         return sum(share * z**2 for share, z in zip(self.shares, self.scores, strict=True))
 
+    @property
+    def label(self) -> str:
+        name = self.column.name
+        return name if self.level is None else f"{isolated(name)}: {self.level}"
+
+    @property
+    def widest(self) -> int:
+        """The letters in the longest of its figures."""
+        return max(len(self.shown(v)) for v in (self.overall, *self.values) if v is not None)
+
     def shown(self, value: float) -> str:
         if self.level is not None:
             return percent(value)
@@ -101,4 +111,4 @@ def _value(description: Description, column: str, level: str | None) -> float | 
     summary = description.get(column)
     if isinstance(summary, Levels):
         return summary.shares[str(level)]
-    return summary and summary.mean
+    return None if summary is None else summary.mean
