@@ -26,7 +26,7 @@ from auditor.table.records import Table
 #: Rows that are embedded, linked and clustered. The separation test sees the whole sample.
 EMBEDDED_ROWS = 1500
 #: Segments are sought up to this p-value, so that a rule pack more lenient than ours gets them.
-WORTH_SEGMENTING = 0.25
+WORTH_SEGMENTING = 0.3
 
 
 @dataclass(frozen=True)

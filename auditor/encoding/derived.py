@@ -2,38 +2,55 @@
 
 import numpy as np
 
-from auditor.arrays import Floats, Mask
+from auditor.arrays import Floats, Ints, Mask
 from auditor.encoding.dependence import Ranked
 
 #: Agreement that marks a copy. Categories that name one group 96% of the time stay near 0.92.
 COPY = 0.98
-#: A formula may miss by this share of a column's spread, which allows for rounding to cents.
-FORMULA_TOLERANCE = 0.01
+#: A term's steps show as gaps where the formula misses nine rows in ten by less than this share
+#: of a step. That holds for terms with at least COUNTING values; others must fit but for rounding.
+STEPS_SHOW = 0.65
+COUNTING = 4
+EXACT = 0.02
+#: A band misses the number that it was cut from by 0.45 of a step, so a closer fit is no band.
+STEPS_STAND_APART = 0.35
+#: In standard deviations of the result. A looser fit leaves it much of its own to tell.
+LARGEST_MISS = 0.5
 FORMULA_ROWS = 500
 FORMULA_TERMS = 100
 #: A term with at most this many values can hide a jump inside the formula's result.
-STEPPED = 30
+STEPPED = 50
 
 
 def find_derived(values: Floats, is_number: Mask) -> dict[int, list[int]]:
     """Maps each derived variable to the variables that determine it."""
     ranked = Ranked.of(values, is_number)
-    derived = _copies(ranked)
-    for logged in (False, True):
-        terms = [
-            at
-            for at in np.argsort(ranked.distinct, kind="stable")
-            if at not in derived and (is_number[at] or ranked.distinct[at] == 2)
-        ]
-        derived |= _formulas(values[:FORMULA_ROWS], terms, ranked.distinct <= STEPPED, logged)
+    derived: dict[int, list[int]] = {}
+
+    def add_formulas(tolerance: float) -> None:
+        for logged in (False, True):
+            order = np.argsort(ranked.distinct, kind="stable").tolist()
+            terms = [
+                at
+                for at in order
+                if at not in derived and (is_number[at] or ranked.distinct[at] == 2)
+            ]
+            derived.update(
+                _formulas(values[:FORMULA_ROWS], terms, ranked.distinct, logged, tolerance)
+            )
+
+    # A count looks like a band of its own noisy multiple, and it is the count that must stay.
+    add_formulas(STEPS_STAND_APART)
+    derived |= _copies(ranked, list(derived))
+    add_formulas(STEPS_SHOW)
     return derived
 
 
-def _copies(ranked: Ranked) -> dict[int, list[int]]:
+def _copies(ranked: Ranked, gone: list[int]) -> dict[int, list[int]]:
     """Other units, codes and their labels, bands, looked-up attributes: the finest one stays."""
     derived: dict[int, list[int]] = {}
     order = np.lexsort((ranked.is_number, -ranked.distinct))
-    waiting = np.ones(len(order), bool)
+    waiting = ~np.isin(np.arange(len(order)), gone)
     for source in order:
         if not waiting[source]:
             continue
@@ -52,9 +69,9 @@ def _copies(ranked: Ranked) -> dict[int, list[int]]:
 
 
 def _formulas(
-    values: Floats, terms: list[int], stepped: Mask, logged: bool
+    values: Floats, terms: list[int], distinct: Ints, logged: bool, tolerance: float
 ) -> dict[int, list[int]]:
-    """Sums, or products when `logged`, with a stepped term: quantity x price, fee + surcharge.
+    """Sums, or products when `logged`, through which a stepped term shows: quantity x price.
 
     Terms come coarsest first, so the result goes and the stepped term stays to be blurred. A
     formula of smooth terms hides no jump, and its result may show groups best, so it stays.
@@ -62,23 +79,28 @@ def _formulas(
     usable = values > 0 if logged else ~np.isnan(values)
     terms = [at for at in terms if usable[:, at].mean() >= 0.8][:FORMULA_TERMS]
     columns = values[usable[:, terms].all(axis=1)][:, terms]
-    if len(columns) < 20 or not stepped[terms].any():
+    if len(columns) < 20 or distinct[terms].min(initial=STEPPED + 1) > STEPPED:
         return {}
     columns = np.log(columns) if logged else columns / np.abs(columns).max(axis=0).clip(1e-300)
-    columns = columns - columns.mean(axis=0)
-    spreads = np.diff(np.quantile(columns, [0.05, 0.95], axis=0), axis=0)[0] / 3
+    columns = (columns - columns.mean(axis=0)) / columns.std(axis=0).clip(min=1e-12)
+    steps = np.array([_usual_step(column) for column in columns.T]) * (distinct[terms] <= STEPPED)
+    # A flag that names two real groups also steps, so only an exact formula counts against it.
+    leeway = np.where(distinct[terms] >= COUNTING, tolerance, EXACT)
+    gram = columns.T @ columns + 1e-9 * np.eye(len(terms))
     derived: dict[int, list[int]] = {}
-    kept: list[int] = []
-    basis = np.zeros((len(columns), 0))
-    for at in range(min(len(terms), len(columns) // 4)):
-        column = columns[:, at]
-        rest = column - basis @ (basis.T @ column)
-        if np.quantile(np.abs(rest), 0.95) < FORMULA_TOLERANCE * spreads[at]:
-            weights = np.linalg.lstsq(columns[:, kept], column)[0] * columns[:, kept].std(axis=0)
-            parts = [terms[kept[i]] for i in np.flatnonzero(np.abs(weights) > 0.02 * spreads[at])]
-            if stepped[parts].any():
-                derived[int(terms[at])] = parts
-        elif np.linalg.norm(rest) > 1e-9:
+    kept = [0]
+    for at in range(1, min(len(terms), len(columns) // 4)):
+        weights = np.linalg.solve(gram[np.ix_(kept, kept)], gram[kept, at])
+        miss = np.quantile(np.abs(columns[:, at] - columns[:, kept] @ weights), 0.9)
+        if miss < LARGEST_MISS and (miss < (leeway * steps)[kept] * np.abs(weights)).any():
+            parts = np.abs(weights) >= 0.1 * np.abs(weights).max()
+            derived[terms[at]] = [terms[part] for part in np.array(kept)[parts]]
+        else:
             kept.append(at)
-            basis = np.column_stack([basis, rest / np.linalg.norm(rest)])
     return derived
+
+
+def _usual_step(column: Floats) -> float:
+    """From the commonest value to the nearest other one."""
+    levels, counts = np.unique(column, return_counts=True)
+    return float(np.sort(np.abs(levels - levels[counts.argmax()]))[:2].max())

@@ -11,6 +11,9 @@ from auditor.arrays import Floats, Ints
 
 #: With no more values than this a column is a scale or a code, and no gap in it alone counts.
 FEW_VALUES = 10
+#: So is one whose values come this many times each, unless this share of them lie on a grid.
+REPEATS = 8
+ON_A_GRID = 0.3
 #: A value held by fewer rows than this share is too light to be one side of a valley.
 HEAVY_SHARE = 0.005
 #: A spike stands this many times above both neighbours; a sharp natural peak stays below.
@@ -22,13 +25,23 @@ OWN_VALLEY = 0.25
 GRID = 256
 
 
-def jump(values: Floats) -> float:
+def is_coded(values: Floats) -> bool:
+    """Whether these are picks from a short list, such as ratings or prices, and not measurements."""
+    levels = np.unique(values)
+    if len(levels) <= FEW_VALUES:
+        return True
+    gaps = np.diff(levels)
+    evenly_spaced = np.isclose(gaps[1:], gaps[:-1], rtol=0.02, atol=0).mean()
+    return bool(len(levels) * REPEATS <= len(values) and evenly_spaced < ON_A_GRID)
+
+
+def jump(values: Floats, *, coded: bool) -> float:
     """Twice the blur that hides how these values were recorded; 0 for a continuous column."""
     levels, counts = np.unique(values, return_counts=True)
     if len(levels) < 2 or counts.max() < 3:
         return 0.0
     heavy = counts >= max(4, HEAVY_SHARE * len(values))
-    if len(levels) <= FEW_VALUES:
+    if coded:
         return max(_step(levels, heavy), 2 * _closing_blur(levels, counts, None))
     beside = np.maximum(np.r_[0, counts[:-1]], np.r_[counts[1:], 0])
     spikes = heavy & (counts > SPIKE_RATIO * beside + 4)

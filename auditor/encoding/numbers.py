@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from auditor.arrays import Floats
-from auditor.encoding.jumps import jump
+from auditor.encoding.jumps import is_coded, jump
 
 #: Each tail that is pulled in before measuring, so that outliers set neither scale nor skew.
 TAIL = 0.02
@@ -13,6 +13,8 @@ TAIL = 0.02
 STRONG_SKEW = 0.7
 #: Negative values up to this share are taken for refunds, and do not switch off the log.
 REFUND_SHARE = 0.02
+#: From this share on zero is a usual value, and is kept close to the smallest amounts.
+HELD_ZEROS = 0.005
 #: No value is left further out than this, which keeps float32 products finite.
 FARTHEST = 1e4
 
@@ -38,7 +40,7 @@ def fit_scale(values: Floats, *, may_log: bool) -> NumberScale:
     # Dividing first keeps the squares of very large or very small units within range.
     size = float(np.abs(logged).max())
     spread = float((body / size).std()) * size
-    step = jump(logged)
+    step = jump(logged, coded=is_coded(values))
     # A rare flag or count has almost no spread; its steps must not outweigh every other column.
     spread = max(spread, step / 3) if np.ptp(body) else max(step / 2, float(np.ptp(logged)) / 4)
     return NumberScale(log_from, float((body / size).mean()) * size, spread, step / spread)
@@ -57,10 +59,6 @@ def _log_from(values: Floats) -> float | None:
     else:
         start = np.quantile(sizes, 0.02) / 4
     return float(start) if abs(_skew(_logged(values, start))) < skew else None
-
-
-#: From this share on zero is a usual value, and is kept close to the smallest amounts.
-HELD_ZEROS = 0.005
 
 
 def _logged(values: Floats, log_from: float | None) -> Floats:

@@ -12,13 +12,12 @@ from auditor.encoding import Encoded
 from auditor.encoding.blanks import fill_blanks
 from auditor.errors import InputError
 from auditor.geometry import consecutive, covariance, k_means, leading, means, nearest
-from auditor.segments.finding import find_grouping
-from auditor.segments.merging import VALLEY, merge
 from auditor.segments.records import Segmentation
-from auditor.segments.stability import DRAWN_SHARE, stability
-from auditor.separation.cells import Cells
+from auditor.segments.splitting import Split, Splitter
+from auditor.segments.stability import stability
 from auditor.separation.cuts import View
-from auditor.separation.trials import least_rows, typical
+from auditor.separation.trials import typical
+from auditor.separation.views import MOST_AXES
 
 #: Segments are shaped on this many rows: 40 of them in the smallest segment by default.
 SHAPING_ROWS = 2000
@@ -43,10 +42,14 @@ class Divider:
         return self._fill(self.encoded.matrix)
 
     @cached_property
-    def rows(self) -> Floats:
+    def shaping(self) -> Ints:
         """The rows that shape a division: independent, with no outliers."""
-        rows = self.filled[self.encoded.independent[:SHAPING_ROWS]]
-        return rows[typical(rows)]
+        first = self.encoded.independent[:SHAPING_ROWS]
+        return first[typical(self.filled[first])]
+
+    @cached_property
+    def rows(self) -> Floats:
+        return self.filled[self.shaping]
 
     @cached_property
     def principal(self) -> View:
@@ -58,21 +61,27 @@ class Divider:
         return Segmentation(labels, (1.0,), lambda frame: np.zeros(len(frame), int))
 
     def segments(self, found: list[View]) -> tuple[Segmentation, View]:
-        """The groups, and the view that shows them."""
-        rows, layout, rng = self.rows, self.encoded.encoder.layout, np.random.default_rng(self.seed)
-        grouping = find_grouping(rows, layout, self.smallest, found, rng)
-        view, count = grouping.cells.view, len(grouping.cells.centres)
-        # Evidence grows with the root of the rows, so fewer rows are asked for less.
-        valley = min([VALLEY, *(0.8 * v for v in grouping.valleys)]) * np.sqrt(DRAWN_SHARE)
+        """The groups, and a view that shows them. `found` are the separation test's views."""
+        rng, layout = np.random.default_rng(self.seed), self.encoded.encoder.layout
+        splitter = Splitter(
+            self.rows, self.encoded.matrix[self.shaping], layout, self.smallest, rng
+        )
+        tree = splitter.split_all(found)
+        if tree is None:
+            return self.whole(), self.principal
 
         def again(drawn: Ints) -> Ints:
-            points = rows[drawn] @ view.axes
-            cells = Cells.of(view, points, k_means(points, [count])[0])
-            least = least_rows(self.smallest, len(drawn))
-            noise = rng.standard_normal(len(drawn), np.float32)
-            return merge(cells, rows[drawn], layout, least, noise, valley).assign(rows)
+            redone = splitter.split_again(tree, drawn)
+            return redone.assign(self.rows) if redone else np.zeros(len(self.rows), int)
 
-        return self._segmentation(grouping.assign, again, rng), view
+        return self._segmentation(tree.assign, again, rng), self._joint_view(tree)
+
+    def _joint_view(self, tree: Split) -> View:
+        """The axes of every split side by side, each split with the same spread."""
+        views = [split.cut.view.axes for split in tree]
+        spreads = [np.sqrt((self.rows @ axes).var(axis=0).sum()) for axes in views]
+        axes = np.hstack([axes / spread for axes, spread in zip(views, spreads, strict=True)])
+        return View("splits", axes @ leading(covariance(self.rows @ axes), MOST_AXES)[1])
 
     def slices(self, count: int) -> Segmentation:
         """k-means on the leading components, whether or not anything lies between the slices."""

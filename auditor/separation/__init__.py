@@ -16,12 +16,18 @@ ROWS_FOR_A_CLEAN_GAP = 36
 #: With fewer rows than this, a half cannot hold two sides at all.
 FEWEST_ROWS = 12
 #: Splits are added, each tried both ways, until the mean score is this many standard errors from
-#: the score that a p-value of 0.05 needs. That spends the time where the seed could matter.
+#: the score that the default rule needs. That spends the time where the seed could matter.
 SETTLED = 3.5
-DECISIVE_SCORE = 1.7
+DECISIVE_SCORE = 1.4
 #: The least that the scores of two trials on one table are taken to vary by.
 TRIAL_SPREAD = 0.9
+#: Scores beyond these say no more about the verdict.
+TELLING_SCORES = (-2, 5)
 MOST_SPLITS = 20
+#: Once this share of the trials meet a neck, the rest count only if their valley is nearly empty:
+#: they have most likely cut the same bent shape and missed its neck.
+BENT_SHARE = 0.34
+NEARLY_EMPTY = 0.85
 PROFILE_BINS = 40
 
 
@@ -34,24 +40,29 @@ def test_separation(
 ) -> tuple[Separation, list[View]]:
     """Tests independent rows. Also gives the view of each cut that held, strongest first."""
     trials: list[Trial] = []
+    counted = trials
     for pair in _split_trials(matrix, layout, smallest, rng, most):
         trials += pair
-        if _settled([trial.score for trial in trials]):
+        counted = _without_bends(trials)
+        if _settled(trials) and _settled(counted):
             break
-    scores = tuple(trial.score for trial in trials)
-    ranked = sorted(trials, key=lambda trial: -trial.score)
-    # The p-value rests on the better trials, so the depth is that of the same ones.
-    better = ranked[: max(2, len(ranked) // 2)]
-    depth = float(np.mean([trial.depth for trial in better])) if trials else 0.0
+    ranked = sorted(counted, key=lambda trial: -trial.score)
+    scores = tuple(trial.score for trial in counted)
     separation = Separation(
         p_value=combine(scores) if trials else 1.0,
-        depth=depth,
+        depth=float(np.mean([trial.depth for trial in counted])) if trials else 0.0,
         scores=scores,
         rows=len(matrix),
         rows_needed=ROWS_FOR_A_CLEAN_GAP,
-        profile=_profile(min(better, key=lambda t: abs(t.depth - depth))) if trials else None,
+        profile=_profile(ranked[(len(ranked) - 1) // 2]) if trials else None,
     )
     return separation, [t.proposal.cut.view for t in ranked if t.proposal and t.score > 0]
+
+
+def _without_bends(trials: list[Trial]) -> list[Trial]:
+    if np.mean([trial.bent for trial in trials]) < BENT_SHARE:
+        return trials
+    return [trial if trial.depth >= NEARLY_EMPTY else trial.set_aside() for trial in trials]
 
 
 def _split_trials(
@@ -63,7 +74,8 @@ def _split_trials(
         yield [run_trial(*halves, layout, smallest, rng) for halves in ways]
 
 
-def _settled(scores: list[float]) -> bool:
+def _settled(trials: list[Trial]) -> bool:
+    scores = np.clip([trial.score for trial in trials], *TELLING_SCORES)
     error = max(TRIAL_SPREAD, float(np.std(scores, ddof=1))) / np.sqrt(len(scores))
     return bool(abs(np.mean(scores) - DECISIVE_SCORE) > SETTLED * error)
 

@@ -5,11 +5,13 @@ import numpy as np
 from auditor.arrays import Floats
 from auditor.encoding.encoder import Layout
 
+#: Half a jump would leave no valley at all. This share of it leaves the ripple that the test allows.
+ONE = 0.85
 #: Two categories that agree cannot be told from a noisy copy of one, so they are blurred as if
 #: they were: they end 2.5 blurs apart, which leaves no real valley.
 PAIR = 0.8
 #: A third as strong as the two takes the blur back down to what one needs.
-THIRD = 0.6
+THIRD = 2 * PAIR - ONE
 
 
 def blur_along(directions: Floats, layout: Layout) -> Floats:
@@ -20,7 +22,7 @@ def blur_along(directions: Floats, layout: Layout) -> Floats:
     if layout.numbers < len(layout.variable):
         needs[:, layout.numbers : -2] = _category_needs(moves[:, layout.numbers :], layout)
     third, second, first = np.sort(needs, axis=1)[:, -3:].T
-    blur: Floats = np.maximum(first, PAIR * (first + second) - THIRD * third)
+    blur: Floats = np.maximum(ONE * first, PAIR * (first + second) - THIRD * third)
     return blur
 
 

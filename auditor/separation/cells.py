@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 from scipy.cluster.hierarchy import linkage
-from scipy.spatial.distance import squareform
 
 from auditor.arrays import Floats, Ints, Mask
 from auditor.encoding.encoder import Layout
@@ -35,12 +34,12 @@ class Cells:
         squares[labels, np.arange(len(labels))] *= (sizes / (sizes - 1).clip(1)) ** 2
         return cls(view, centres, labels, squares)
 
-    def cut(self, left: Mask, right: Mask) -> tuple[Cut, Floats]:
-        """The cut between two sets of cells, and the squared distances that score it."""
-        squares = np.vstack([self.squares[left], self.squares[right]])
-        return Cut(self.view, self.centres[left], self.centres[right]), squares
+    def cut(self, side: Mask) -> tuple[Cut, Floats]:
+        """The cut between these cells and the rest, and the squared distances that score it."""
+        squares = np.vstack([self.squares[~side], self.squares[side]])
+        return Cut(self.view, self.centres[~side], self.centres[side]), squares
 
-    def bridges(self, layout: Layout, noise: Floats) -> Floats:
+    def bridges(self, layout: Layout, rng: np.random.Generator) -> Floats:
         """For each two cells, the rows midway between their centres over the rows at them."""
         count = len(self.centres)
         lengths = squared_distances(self.centres, self.centres).clip(min=1e-9)
@@ -52,6 +51,7 @@ class Cells:
             loadings = self.centres @ self.view.axes.T
             blurs = np.zeros_like(lengths)
             blurs[first, second] = blur_along(loadings[first] - loadings[second], layout)
+            noise = rng.standard_normal(len(self.labels), np.float32)
             along += ((blurs + blurs.T) / lengths)[:, self.labels] * noise
         members = (self.labels[:, None] == np.arange(count)).astype(np.float32)
         midway = (np.abs(along - 0.5) < 0.25).astype(np.float32) @ members
@@ -63,33 +63,12 @@ class Cells:
         return bridges
 
 
-@dataclass(frozen=True)
-class Tree:
-    """Single linkage. Leaves come first, then the branches in the order in which they join."""
-
-    #: The leaves under each node.
-    members: Mask
-    #: The two nodes that each branch joins, and how far apart they are.
-    joins: Ints
-    heights: Floats
-
-    @classmethod
-    def of(cls, points_or_distances: Floats) -> Self:
-        links = linkage(points_or_distances, "single")
-        joins, leaves = links[:, :2].astype(int), len(links) + 1
-        members = np.eye(2 * leaves - 1, leaves, dtype=bool)
-        for node, (first, second) in enumerate(joins.tolist(), leaves):
-            members[node] = members[first] | members[second]
-        return cls(members, joins, links[:, 2])
-
-    @classmethod
-    def of_bridges(cls, bridges: Floats) -> Self:
-        """The best bridged cells join first. A height is 1 less the bridge."""
-        top = float(bridges.max())
-        tree = cls.of(squareform(top - bridges, checks=False).astype(float))
-        return cls(tree.members, tree.joins, tree.heights + 1 - top)
-
-    def sides(self) -> tuple[Mask, Floats]:
-        """The leaves on one side of each different cut, and the height at which it closes."""
-        nodes = self.joins.ravel()[:-1]
-        return self.members[nodes], self.heights.repeat(2)[:-1]
+def linked_sides(points_or_distances: Floats) -> tuple[Mask, Floats]:
+    """Every cut of the single-linkage tree: the leaves on one side, and the gap that it crosses."""
+    links = linkage(points_or_distances, "single")
+    joins, leaves = links[:, :2].astype(int), len(links) + 1
+    members = np.eye(2 * leaves - 1, leaves, dtype=bool)
+    for node, (first, second) in enumerate(joins.tolist(), leaves):
+        members[node] = members[first] | members[second]
+    # The root's two branches are the same cut.
+    return members[joins.ravel()[:-1]], links[:, 2].repeat(2)[:-1]

@@ -68,10 +68,10 @@ class Cut:
         return float(blurs[int(COVERED * len(blurs))])
 
 
-def span(scores: Floats) -> tuple[float, float]:
+def span(scores: Floats, blur: float) -> tuple[float, float]:
     """The stretch of a score that holds the cut and the bulk of either side."""
     ordered = np.sort(scores)
     left = int(np.searchsorted(ordered, 0))
     low, high = ordered[left // 4], ordered[-1 - (len(ordered) - left) // 4]
-    margin = max((high - low) / 5, 1e-3)
+    margin = max((high - low) / 5, 1.5 * blur, 1e-3)
     return float(low - margin), float(high + margin)

@@ -6,10 +6,9 @@ the middle. Few rows lie in that neck, but they are as crowded as the rows on ei
 
 import numpy as np
 
-from auditor.arrays import Floats, Mask
+from auditor.arrays import Floats, Ints, Mask
 from auditor.geometry import covariance, leading, squared_distances
-from auditor.separation.cuts import View
-from auditor.separation.windows import Windows
+from auditor.separation.proposals import Proposal
 
 #: A neck this crowded, against the less crowded side, always joins the sides.
 JOINED = 0.85
@@ -17,42 +16,50 @@ JOINED = 0.85
 #: groups the two are about equal; where a ring is cut they differ by 0.4 or more.
 NARROW = 0.33
 THINNEST_NECK = 0.55
-#: A space in which rows have fewer neighbours than this says nothing about density.
+#: A neck with fewer neighbours than about this says nothing about density.
 FEWEST_NEIGHBOURS = 2
 #: The reach of a row's crowd, as a share of the distance from the valley to the nearer side.
 REACH = 0.25
+ENOUGH_NEIGHBOURS = 15
 MOST_ROWS = 2000
 PROBES = 80
 #: The directions that may set a neck apart are sought among this many components.
 COMPONENTS = 8
+MOST_COLUMNS = 30
 #: Chance alone often puts a row or two in each third of a wide gap.
 FEWEST_IN_THIRD = 3
 
 
-def has_neck(scores: Floats, windows: Windows, rows: Floats, view: View) -> bool:
-    valley = 1 - windows.depth(scores)
-    return _neck(scores, windows, rows, view) >= np.clip(valley + NARROW, THINNEST_NECK, JOINED)
-
-
-def _neck(scores: Floats, windows: Windows, rows: Floats, view: View) -> float:
-    """How crowded the rows are all the way across the valley, as a share of the sides."""
+def has_neck(proposal: Proposal, scores: Floats, rows: Floats) -> bool:
+    """`scores` are the blurred scores of these rows."""
     scores, rows = scores[:MOST_ROWS], rows[:MOST_ROWS]
+    valley = 1 - proposal.windows.depth(scores)
+    return _neck(proposal, scores, rows) >= float(np.clip(valley + NARROW, THINNEST_NECK, JOINED))
+
+
+def _neck(proposal: Proposal, scores: Floats, rows: Floats) -> float:
+    """How crowded the rows are all the way across the valley, as a share of the sides."""
+    windows = proposal.windows
     place = windows.place(scores)
     third = np.searchsorted(np.linspace(*windows.edges[2:4], 4), scores, side="right")
     zones = [place == 0, place == 2, third == 1, third == 2, third == 3]
     if min(zone.sum() for zone in zones) < FEWEST_IN_THIRD:
         return 0.0
-    centre = windows.edges[2:4].mean()
+    centre = windows.valley
     reach = REACH * min(centre - np.median(scores[zones[0]]), np.median(scores[zones[1]]) - centre)
     densest = 0.0
-    for space in [rows @ view.axes, *_spaces(scores, rows, place)]:
-        crowds = [_crowd(space / reach, zone) for zone in zones]
-        if min(crowds[:2]) >= FEWEST_NEIGHBOURS:
-            densest = max(densest, min(crowds[2:]) / min(crowds[:2]))
+    # In the cut's own view, a row that only the blur put in the middle is still among its own.
+    own_view = [rows @ proposal.cut.view.axes] if proposal.blur < reach / 3 else []
+    for space in own_view + _spaces(scores, rows, place):
+        # A kernel wider than a thin shape would measure its width as well as its density.
+        spare = max(1.0, min(_crowd(space / reach, zone) for zone in zones[:2]) / ENOUGH_NEIGHBOURS)
+        crowds = [_crowd(space / reach * spare ** (1 / space.shape[1]), zone) for zone in zones]
+        side = max(min(crowds[:2]), FEWEST_NEIGHBOURS)
+        densest = max(densest, min(crowds[2:]) / side)
     return densest
 
 
-def _spaces(scores: Floats, rows: Floats, place: np.ndarray) -> list[Floats]:
+def _spaces(scores: Floats, rows: Floats, place: Ints) -> list[Floats]:
     """The score beside each direction in which the middle rows stand apart or spread out.
 
     In all the columns at once every row is about as crowded as any other, valley or not.
@@ -70,8 +77,21 @@ def _spaces(scores: Floats, rows: Floats, place: np.ndarray) -> list[Floats]:
     white = across @ (axes[:, kept] / np.sqrt(variances[kept]))
     apart = white[middle].mean(axis=0) - white[sides].mean(axis=0)
     spread = leading(covariance(white[middle]) - covariance(white[sides]), 1)[1][:, 0]
-    directions = apart / max(np.linalg.norm(apart), 1e-9), spread
-    return [np.column_stack([along, white @ direction * size]) for direction in directions]
+    others = [white @ apart / max(np.linalg.norm(apart), 1e-9), white @ spread]
+    others.append(_most_unlike(np.hstack([white, across[:, :MOST_COLUMNS]]), middle, sides))
+    return [np.column_stack([along, other * size]) for other in others]
+
+
+def _most_unlike(columns: Floats, middle: Mask, sides: Mask) -> Floats:
+    """The scaled column whose histogram differs most, as it does where several necks cross."""
+    scaled = columns / columns[middle | sides].std(axis=0).clip(min=1e-6)
+    bins = (scaled * 3 + 8).clip(0, 15).astype(int) + 16 * np.arange(columns.shape[1])
+    one, other = (
+        np.bincount(bins[rows].ravel(), minlength=16 * columns.shape[1]) / rows.sum()
+        for rows in (middle, sides)
+    )
+    unlike: Floats = scaled[:, np.abs(one - other).reshape(-1, 16).sum(axis=1).argmax()]
+    return unlike
 
 
 def _crowd(space: Floats, zone: Mask) -> float:

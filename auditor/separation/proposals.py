@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial.distance import squareform
 
 from auditor.arrays import Floats, Ints
 from auditor.encoding.encoder import Layout
 from auditor.geometry import consecutive, k_means, squared_distances
-from auditor.separation.cells import Cells, Tree
+from auditor.separation.cells import Cells, linked_sides
 from auditor.separation.cuts import Cut, View, span
 from auditor.separation.discriminant import sharpen
 from auditor.separation.views import Peak, peaked_columns, views_of
@@ -18,8 +19,8 @@ from auditor.separation.windows import Windows, choose_windows
 CELL_COUNTS = (2, 3, 5, 8, 14, 28)
 ROWS_A_CELL = 6
 CUTS_A_DIVISION = 2
-#: The height of a bridge between two cells of one round group; only a higher one is a gap.
-USUAL_HEIGHT = 0.2
+#: The bridge between two cells of one round group; only a weaker one is a gap.
+USUAL_BRIDGE = 0.8
 #: Rows are linked one by one only in views with at most this many axes, where thin shapes show.
 THIN_AXES = 4
 THIN_ROWS = 400
@@ -28,7 +29,7 @@ FEWEST_IN_CHAIN = 5
 SHARPENED = 2
 MOST_SHARPENED_CELLS = 8
 #: What each doubling of a cut's centres adds to its promise on data without groups.
-FREEDOM_COST = 0.5
+FREEDOM_COST = 0.4
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,15 @@ class Proposal:
     cut: Cut
     blur: float
     windows: Windows
-    #: The blurred score of each proposing row.
+    #: The score of each proposing row, before the blur.
     scores: Floats
     #: The division that the cut came from, for each proposing row.
     labels: Ints
+
+    def blurred(self, rng: np.random.Generator, scores: Floats | None = None) -> Floats:
+        """These scores, or the proposing rows', with the blur added."""
+        scores = self.scores if scores is None else scores
+        return scores + self.blur * rng.standard_normal(len(scores), np.float32)
 
     @property
     def worth(self) -> float:
@@ -53,78 +59,85 @@ class Draft(NamedTuple):
     #: Squared distances from the cut's centres to the rows, without each row's own pull.
     squares: Floats
     labels: Ints
-    #: One standard normal draw for each row, to be scaled to the blur.
-    noise: Floats
 
 
 def propose(rows: Floats, layout: Layout, least: float, rng: np.random.Generator) -> list[Proposal]:
-    """`least` is the fewest rows that a side may have."""
-    noise = rng.standard_normal(len(rows), np.float32)
-    counts = [count for count in CELL_COUNTS if count == 2 or count * ROWS_A_CELL <= len(rows)]
-    peaks = peaked_columns(rows, layout, least, rng)
-    drafts = [_column_cut(rows, peak, noise) for peak in peaks]
-    for view in views_of(rows, layout, peaks, rng):
-        points = rows @ view.axes
-        for labels in k_means(points, counts):
-            drafts += _cell_cuts(Cells.of(view, points, labels), layout, least, noise)
-        if view.plain and points.shape[1] <= THIN_AXES:
-            drafts += _thin_cuts(view, points, least, noise)
-    proposals = _ranked(measure(drafts, layout, least))
-    drafts = []
+    """Cuts in every view. `least` is the fewest rows that a side may have."""
+    peaks = peaked_columns(rows, layout, least)
+    proposals = propose_in(views_of(rows, layout, peaks, rng), rows, layout, least, rng)
+    proposals = _ranked(
+        proposals + _measure([_column_cut(rows, peak) for peak in peaks], layout, least)
+    )
+    drafts: list[Draft] = []
     for best in proposals[:SHARPENED]:
         few = best.labels.max() < MOST_SHARPENED_CELLS
         cells = sharpen(rows, best.labels if few else (best.scores > 0).astype(int), layout)
-        drafts += _cell_cuts(cells, layout, least, noise) if cells else ()
-    return _ranked([*proposals, *measure(drafts, layout, least)])
+        drafts += _cell_cuts(cells, layout, least, rng) if cells else ()
+    return _ranked(proposals + _measure(drafts, layout, least))
 
 
-def measure(drafts: list[Draft], layout: Layout, least: float) -> list[Proposal | None]:
-    """Each draft with its blur and best windows, or None where a side has too few rows."""
+def propose_in(
+    views: list[View], rows: Floats, layout: Layout, least: float, rng: np.random.Generator
+) -> list[Proposal]:
+    counts = [count for count in CELL_COUNTS if count == 2 or count * ROWS_A_CELL <= len(rows)]
+    drafts: list[Draft] = []
+    for view in views:
+        points = rows @ view.axes
+        for labels in k_means(points, counts):
+            drafts += _cell_cuts(Cells.of(view, points, labels), layout, least, rng)
+        if view.plain and points.shape[1] <= THIN_AXES:
+            drafts += _thin_cuts(view, points, least)
+    return _ranked(_measure(drafts, layout, least))
+
+
+def _measure(drafts: list[Draft], layout: Layout, least: float) -> list[Proposal]:
+    """Gives each draft its blur and best windows, and drops those with too few rows on a side."""
     blurs = [draft.cut.blur(draft.squares, layout) for draft in drafts]
-    scores = [
-        draft.cut.score_from(draft.squares) + blur * draft.noise
-        for draft, blur in zip(drafts, blurs, strict=True)
-    ]
-    windows = choose_windows(scores, [span(score) for score in scores], least)
+    scores = [draft.cut.score_from(draft.squares) for draft in drafts]
+    windows = choose_windows(scores, blurs, list(map(span, scores, blurs)), least)
     return [
-        Proposal(draft.cut, blur, window, score, draft.labels) if window.promise > -np.inf else None
+        Proposal(draft.cut, blur, window, score, draft.labels)
         for draft, blur, window, score in zip(drafts, blurs, windows, scores, strict=True)
+        if window.promise > -np.inf
     ]
 
 
-def _ranked(proposals: list[Proposal | None]) -> list[Proposal]:
-    return sorted(filter(None, proposals), key=lambda proposal: -proposal.worth)
+def _ranked(proposals: list[Proposal]) -> list[Proposal]:
+    return sorted(proposals, key=lambda proposal: -proposal.worth)
 
 
-def _column_cut(rows: Floats, peak: Peak, noise: Floats) -> Draft:
+def _column_cut(rows: Floats, peak: Peak) -> Draft:
     """Straight through one column's valley, which cells miss when it is a thin one."""
     view = View("column", np.eye(rows.shape[1], 1, -peak.column, dtype=np.float32))
     left, right = np.array([[[peak.valley - 1]], [[peak.valley + 1]]], np.float32)
     cut = Cut(view, left, right)
     labels = consecutive((rows[:, peak.column] > peak.valley).astype(int))
-    return Draft(cut, cut.squares(rows @ view.axes), labels, noise)
+    return Draft(cut, cut.squares(rows @ view.axes), labels)
 
 
-def _cell_cuts(cells: Cells, layout: Layout, least: float, noise: Floats) -> Iterator[Draft]:
+def _cell_cuts(
+    cells: Cells, layout: Layout, least: float, rng: np.random.Generator
+) -> Iterator[Draft]:
     """Cuts round unions of cells that are well bridged inside and badly bridged to the rest."""
     if len(cells.centres) <= 2:
         sides = np.eye(len(cells.centres), dtype=bool)[1:]
     else:
-        sides, heights = Tree.of_bridges(cells.bridges(layout, noise)).sides()
+        bridges = squareform(cells.bridges(layout, rng), checks=False)
+        sides, gaps = linked_sides(bridges.max() - bridges)
         sizes = sides @ np.bincount(cells.labels)
         smaller = np.minimum(sizes, len(cells.labels) - sizes)
-        order = np.argsort(-np.sqrt(smaller) * (heights - USUAL_HEIGHT))
+        order = np.argsort(np.sqrt(smaller) * (bridges.max() - gaps - USUAL_BRIDGE))
         sides = sides[order[smaller[order] >= least][:CUTS_A_DIVISION]]
     for side in sides:
-        yield Draft(*cells.cut(~side, side), cells.labels, noise)
+        yield Draft(*cells.cut(side), cells.labels)
 
 
-def _thin_cuts(view: View, points: Floats, least: float, noise: Floats) -> Iterator[Draft]:
+def _thin_cuts(view: View, points: Floats, least: float) -> Iterator[Draft]:
     """Cuts along chains of single rows, for shapes too thin for cells to follow."""
     linked = points[:THIN_ROWS]
     if len(linked) < 2 * FEWEST_IN_CHAIN:
         return
-    sides, heights = Tree.of(linked).sides()
+    sides, heights = linked_sides(linked)
     smaller = np.minimum(sides.sum(axis=1), (~sides).sum(axis=1))
     order = np.argsort(-heights * np.sqrt(smaller))
     enough = smaller[order] >= max(FEWEST_IN_CHAIN, least * len(linked) / len(points))
@@ -137,4 +150,4 @@ def _thin_cuts(view: View, points: Floats, least: float, noise: Floats) -> Itera
         left, right = facing[~side[facing]], facing[side[facing]]
         labels = consecutive(side[squares.argmin(axis=0)].astype(int))
         cut = Cut(view, linked[left], linked[right])
-        yield Draft(cut, squares[np.r_[left, right]], labels, noise)
+        yield Draft(cut, squares[np.r_[left, right]], labels)

@@ -1,6 +1,6 @@
 """One trial: a cut is chosen on some rows, and its valley is counted on the others."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -31,6 +31,11 @@ class Trial:
     proposal: Proposal | None
     #: The blurred score of each held-out row.
     held_out: Floats
+    #: Whether the valley was set aside because a dense path crosses it.
+    bent: bool = False
+
+    def set_aside(self) -> "Trial":
+        return replace(self, score=min(self.score, 0.0), depth=0.0, bent=True)
 
 
 def run_trial(
@@ -43,22 +48,16 @@ def run_trial(
     proposals = propose(rows, layout, least_rows(smallest, len(rows)), rng)
     if not proposals:
         return Trial(0.0, 0.0, None, held_out[:0, 0])
-    neckless = (
-        p
-        for p in proposals[:CHECKED_PROPOSALS]
-        if not has_neck(p.scores, p.windows, rows, p.cut.view)
-    )
-    proposal = next(neckless, proposals[0])
+    checked = proposals[:CHECKED_PROPOSALS]
+    proposal = next((p for p in checked if not has_neck(p, p.blurred(rng), rows)), checked[0])
 
     held_out = fill_blanks(held_out, proposing, layout, rng)
-    scores = proposal.cut.score(held_out @ proposal.cut.view.axes)
-    scores += proposal.blur * rng.standard_normal(len(scores), np.float32)
+    scores = proposal.blurred(rng, proposal.cut.score(held_out @ proposal.cut.view.axes))
     score, depth = proposal.windows.test(scores)
     # This can only lower the score, so it may look at both halves.
-    both = np.r_[scores, proposal.scores], proposal.windows, np.vstack([held_out, rows])
-    if score > 0 and has_neck(*both, proposal.cut.view):
-        score = depth = 0.0
-    return Trial(score, depth, proposal, scores)
+    both = np.r_[scores, proposal.blurred(rng)], np.vstack([held_out, rows])
+    trial = Trial(score, depth, proposal, scores)
+    return trial.set_aside() if score > 0 and has_neck(proposal, *both) else trial
 
 
 def least_rows(smallest: float, rows: int) -> float:

@@ -70,24 +70,20 @@ def shared_axes(spread: Floats, layout: Layout, rows: int) -> Floats:
     return (axes[:, :count] * scale[:, None] * weights / weights[0]).astype(np.float32)
 
 
-def peaked_columns(
-    rows: Floats, layout: Layout, least: float, rng: np.random.Generator
-) -> list[Peak]:
+def peaked_columns(rows: Floats, layout: Layout, least: float) -> list[Peak]:
     """The few numbers with the clearest valley of their own, clearest first."""
-    if not layout.numbers:
-        return []
-    numbers = _jittered(rows[:, : layout.numbers], layout.jumps[: layout.numbers] / 2, rng)
-    ordered = np.sort(numbers, axis=0)
+    ordered = np.sort(rows[:, : layout.numbers], axis=0)
+    blurs = layout.jumps[: layout.numbers] / 2
     below = np.arange(1, len(rows), dtype=np.float32)[:, None]
-    between = (
-        (ordered - ordered.mean(axis=0)).cumsum(axis=0)[:-1] ** 2 / (below * (len(rows) - below))
-    ).max(axis=0)
-    screened = np.argsort(-between / ordered.var(axis=0).clip(min=1e-9))[:SCREENED_COLUMNS]
+    sums = (ordered - ordered.mean(axis=0)).cumsum(axis=0)[:-1]
+    between = (sums**2 / (below * (len(rows) - below))).max(axis=0)
+    screened = np.argsort(-between / (ordered.var(axis=0) + blurs**2 + 1e-9))[:SCREENED_COLUMNS]
     tail = len(rows) // 200
-    spans = [(ordered[tail, at] - 0.1, ordered[-1 - tail, at] + 0.1) for at in screened]
-    windows = choose_windows(list(ordered[:, screened].T), spans, least)
+    lows, highs = ordered[tail] - blurs - 0.1, ordered[-1 - tail] + blurs + 0.1
+    spans = [(lows[at], highs[at]) for at in screened]
+    windows = choose_windows(list(ordered[:, screened].T), list(blurs[screened]), spans, least)
     peaks = [
-        Peak(int(at), float(window.edges[2:4].mean()), max(window.promise, 0.1))
+        Peak(int(at), window.valley, max(window.promise, 0.1))
         for at, window in zip(screened, windows, strict=True)
     ]
     return sorted(peaks, key=lambda peak: -peak.promise)[:PEAKED_COLUMNS]

@@ -7,7 +7,6 @@ beside it, wherever the three lie and however wide they are.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 from scipy.special import betainc, ndtri
 
 from auditor.arrays import Floats, Ints
@@ -16,7 +15,9 @@ from auditor.arrays import Floats, Ints
 RIPPLE = 0.9
 BINS = 36
 #: Rows added to the middle while choosing, so that a chance hole does not look like a gap.
-DOUBT = 0.7
+DOUBT = 0.3
+SMOOTHING = 0.7
+SPARSE = 11
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,10 @@ class Windows:
     @property
     def widths(self) -> Floats:
         return self.edges[1::2] - self.edges[::2]
+
+    @property
+    def valley(self) -> float:
+        return float(self.edges[2:4].mean())
 
     def counts(self, scores: Floats) -> Ints:
         return np.bincount(self.place(scores) + 1, minlength=4)[1:]
@@ -77,20 +82,25 @@ def _choices() -> tuple[Ints, Ints, Ints]:
 
 
 MIDDLES, LEFTS, RIGHTS = _choices()
+APART = np.abs(np.arange(BINS)[:, None] - np.arange(BINS))
 
 
 def choose_windows(
-    scores: list[Floats], spans: list[tuple[float, float]], least: float
+    scores: list[Floats], blurs: list[float], spans: list[tuple[float, float]], least: float
 ) -> list[Windows]:
-    """The most promising windows for each score within its span, with `least` rows in each side."""
+    """The most promising windows for each blurred score, with `least` rows in each side."""
     if not scores:
         return []
-    counts = np.empty((len(scores), BINS + 2), np.float32)
+    counts = np.empty((len(scores), 1, BINS + 2), np.float32)
     for row, (score, (low, high)) in enumerate(zip(scores, spans, strict=True)):
         bins = ((score - low) * (BINS / (high - low)) + 1).clip(0, BINS + 1).astype(int)
         counts[row] = np.bincount(bins, minlength=BINS + 2)
-    # Other rows will not stop exactly where these do.
-    counts = gaussian_filter1d(counts[:, 1:-1], 0.7, axis=1, mode="constant")
+    counts = counts[..., 1:-1]
+    # Other rows will not stop exactly where these do, least of all when these are few.
+    doubt = np.maximum(SMOOTHING, SPARSE / np.sqrt(counts.sum(axis=(1, 2)) + 1))
+    widths = np.hypot(doubt, np.array(blurs) * BINS / np.diff(spans)[:, 0])[:, None]
+    kernels = np.exp(-((np.arange(BINS) / widths) ** 2) / 2) / (np.sqrt(2 * np.pi) * widths)
+    counts = (counts @ kernels.astype(np.float32)[:, APART])[:, 0]
     below = np.pad(counts.cumsum(axis=1), ((0, 0), (1, 0)))
     middle = (below[:, MIDDLES[:, 1]] - below[:, MIDDLES[:, 0]])[..., None] + np.float32(DOUBT)
     width = RIPPLE * np.diff(MIDDLES)

@@ -1,0 +1,317 @@
+"""Tables whose right verdict is known by construction, with the habits of real data.
+
+ONE_POPULATION tables must not pass. GROUPED tables must, and their `truth` column holds the
+planted groups, with -1 for rows that belong to none.
+"""
+
+import zlib
+
+import numpy as np
+import pandas as pd
+
+
+def generate(family, index=0, seed=0, rows=None):
+    """One table of a family. Without `rows`, its size is drawn too."""
+    rng = np.random.default_rng([seed, index, zlib.crc32(family.__name__.encode())])
+    return family(rng, rows or int(rng.choice([300, 800, 2500])))
+
+
+def frame(values, prefix="n"):
+    return pd.DataFrame({f"{prefix}{at}": column for at, column in enumerate(np.transpose(values))})
+
+
+def text_frame(codes):
+    return frame(np.char.add("v", np.asarray(codes).astype(str)), "t")
+
+
+def cloud(rng, n, width, shared=0.4):
+    """Standard normal columns that correlate by `shared`."""
+    correlation = np.full((width, width), shared) + (1 - shared) * np.eye(width)
+    return rng.multivariate_normal(np.zeros(width), correlation, n)
+
+
+def planted(rng, n, groups=3, width=5, gap=7.0, shares=None):
+    """Round groups at the corners of a simplex with sides of `gap`, turned at random."""
+    truth = rng.choice(groups, n, p=shares)
+    corners = np.linalg.qr(rng.normal(size=(width, width)))[0][:groups] * gap / np.sqrt(2)
+    return corners[truth] + rng.normal(size=(n, width)), truth
+
+
+def long_tail(rng, n, levels):
+    weights = 1 / np.arange(1, levels + 1)
+    return rng.choice(levels, n, p=weights / weights.sum())
+
+
+def dates(days):
+    return pd.Timestamp("2022-01-01") + pd.to_timedelta(np.round(days), unit="D")
+
+
+def curve(rng, x, y, noise):
+    return frame(np.column_stack([x, y]) + noise * rng.normal(size=(len(x), 2)))
+
+
+def plain_normal(rng, n):
+    return frame(cloud(rng, n, rng.integers(2, 9), rng.uniform(0, 0.7)))
+
+
+def flat_box(rng, n):
+    return frame(rng.uniform(size=(n, rng.integers(1, 4))))
+
+
+def capped(rng, n):
+    return frame((100 + 20 * cloud(rng, n, 4)).clip(80, 118).round(1))
+
+
+def coarsely_rounded(rng, n):
+    return frame((cloud(rng, n, 3) * [0.8, 1.5, 3]).round() * [1000, 5, 0.1])
+
+
+def placeholder_codes(rng, n):
+    values = (60 + 9 * cloud(rng, n, 4)).round(1)
+    return frame(np.where(rng.random(values.shape) < 0.1, [-999, 9999, -1, 999], values))
+
+
+def zeros_for_blanks(rng, n):
+    values = (70 + 8 * cloud(rng, n, 4)).round(1)
+    return frame(values * (rng.random(values.shape) > 0.15))
+
+
+def mean_filled(rng, n):
+    values = np.exp(0.5 * cloud(rng, n, 5))
+    values[rng.random(n) < 0.25, :3] = values.mean(axis=0)[:3]
+    return frame(values)
+
+
+def blank_blocks(rng, n):
+    table = frame(cloud(rng, n, 6)).join(text_frame(rng.integers(4, size=(n, 3))))
+    table.iloc[: n // 3, [0, 1, 2, 6, 7]] = None
+    return table
+
+
+def many_blanks(rng, n):
+    table = frame(cloud(rng, n, rng.integers(2, 7))).join(text_frame(rng.integers(3, size=(n, 2))))
+    return table.mask(rng.random(table.shape) < 0.3)
+
+
+def near_duplicate_numbers(rng, n):
+    values = cloud(rng, n, 3)
+    count = rng.poisson(2, n)
+    slips = rng.choice([-1, 0, 1], n, p=[0.03, 0.94, 0.03])
+    twin = values[:, 0] + 0.03 * rng.normal(size=n)
+    return frame(values).assign(twin=twin, count=count, recount=np.abs(count + slips))
+
+
+def near_duplicate_category(rng, n):
+    billing = rng.integers(3, size=n)
+    shipping = np.where(rng.random(n) < 0.93, billing, rng.integers(3, size=n))
+    return frame(cloud(rng, n, 3)).join(text_frame(np.column_stack([billing, shipping])))
+
+
+def rare_flags(rng, n):
+    flags = cloud(rng, n, 12, 0.2) > rng.uniform(1.3, 2.4, 12)
+    return frame(cloud(rng, n, 3)).join(frame(flags, "f"))
+
+
+def long_tailed_categories(rng, n):
+    codes = np.column_stack([long_tail(rng, n, levels) for levels in (8, 30, 60)])
+    return frame(cloud(rng, n, 2)).join(text_frame(codes))
+
+
+def category_shifts_a_number(rng, n):
+    side = rng.integers(2, size=n)
+    return frame(cloud(rng, n, 3) + 0.8 * side[:, None]).join(text_frame(side[:, None]))
+
+
+def customer_dates(rng, n):
+    joined = rng.uniform(0, 900, n)
+    when = dates(joined)
+    table = frame(np.exp(0.6 * cloud(rng, n, 2)))
+    last = dates(joined + rng.exponential(120, n))
+    return table.assign(joined=when, last_seen=last, year=when.year, weekday=when.day_name())
+
+
+def shares_of_one(rng, n):
+    return frame(rng.dirichlet(rng.uniform(1, 5, rng.integers(3, 7)), n))
+
+
+def star_ratings(rng, n):
+    stars = rng.choice([1, 2, 3, 4, 5], (n, 3), p=[0.25, 0.06, 0.08, 0.16, 0.45])
+    return frame(stars).join(frame(cloud(rng, n, 2), "m"))
+
+
+def price_list(rng, n):
+    prices = np.sort(rng.lognormal(3, 0.9, 18)).round(2)
+    return frame(cloud(rng, n, 2)).assign(price=prices[rng.permutation(18)][long_tail(rng, n, 18)])
+
+
+def fee_with_surcharge(rng, n):
+    usage, premium = rng.normal(40, 6, n), rng.random(n) < 0.4
+    return frame(cloud(rng, n, 2)).assign(usage=usage, premium=premium, bill=usage + 9 * premium)
+
+
+def funnel(rng, n):
+    size = rng.gamma(2, size=n)
+    return frame(np.column_stack([size, size[:, None] * rng.normal(size=(n, 3))]))
+
+
+def one_ring(rng, n):
+    angle = rng.uniform(0, 2 * np.pi, n)
+    return curve(rng, np.cos(angle), np.sin(angle), rng.uniform(0.03, 0.15))
+
+
+def horseshoe(rng, n):
+    angle = rng.uniform(0, 1.5 * np.pi, n)
+    return curve(rng, np.cos(angle), np.sin(angle), rng.uniform(0.05, 0.15))
+
+
+def s_curve(rng, n):
+    angle = rng.uniform(-1.25 * np.pi, 1.25 * np.pi, n)
+    bent = curve(rng, np.sin(angle), np.sign(angle) * (1 - np.cos(angle)), 0.15)
+    return bent.join(frame(rng.normal(size=(n, 2)), "m"))
+
+
+def repeat_visits(rng, n):
+    patient = rng.integers(n // 6, size=n)
+    values = cloud(rng, n // 6, 3)[patient] + 0.15 * rng.normal(size=(n, 3))
+    return frame(values).assign(patient_id=[f"P{number:05}" for number in patient])
+
+
+def plain_groups(rng, n):
+    values, truth = planted(rng, n, rng.integers(2, 6))
+    return frame(values).assign(truth=truth)
+
+
+def capped_groups(rng, n):
+    values, truth = planted(rng, n)
+    return frame(values.clip(*np.quantile(values, [0.08, 0.9], axis=0)).round(1)).assign(
+        truth=truth
+    )
+
+
+def rounded_groups(rng, n):
+    values, truth = planted(rng, n)
+    return frame(5 * (values / 1.5).round()).assign(truth=truth)
+
+
+def groups_with_blank_blocks(rng, n):
+    values, truth = planted(rng, n, width=8, gap=9)
+    values[: n // 3, :3] = np.nan
+    return frame(values).assign(truth=truth)
+
+
+def groups_with_near_duplicates(rng, n):
+    values, truth = planted(rng, n, width=3)
+    idle = rng.normal(size=(n, 1)) + 0.05 * rng.normal(size=(n, 6))
+    return frame(np.hstack([values, idle])).assign(truth=truth)
+
+
+def groups_with_rare_flags(rng, n):
+    values, truth = planted(rng, n, width=4)
+    return frame(values).join(frame(rng.random((n, 15)) < 0.03, "f")).assign(truth=truth)
+
+
+def groups_with_long_tails(rng, n):
+    values, truth = planted(rng, n, width=4)
+    codes = np.column_stack([long_tail(rng, n, levels) for levels in (20, 40, 60)])
+    return frame(values).join(text_frame(codes)).assign(truth=truth)
+
+
+def cohorts(rng, n):
+    values, truth = planted(rng, n, groups=2, width=3)
+    table = frame(values[:, 1:]).assign(joined=dates(400 + 40 * values[:, 0]))
+    return table.assign(seen=dates(rng.uniform(0, 700, n)), truth=truth)
+
+
+def share_groups(rng, n):
+    truth = rng.integers(3, size=n)
+    amounts = rng.gamma(3 + 22 * np.eye(3, 5)[truth])
+    return frame(amounts / amounts.sum(axis=1, keepdims=True)).assign(truth=truth)
+
+
+def unequal_spread(rng, n):
+    truth = rng.integers(3, size=n)
+    values = rng.normal(size=(n, 4)) * np.array([0.3, 1, 2])[truth, None]
+    return frame(values + np.eye(3, 4)[truth] * np.array([4, 5, 11])[truth, None]).assign(
+        truth=truth
+    )
+
+
+def unequal_sizes(rng, n):
+    values, truth = planted(rng, max(n, 800), gap=8, shares=[0.85, 0.11, 0.04])
+    return frame(values).assign(truth=truth)
+
+
+def shared_trend(rng, n):
+    values, truth = planted(rng, n, width=6, gap=8)
+    return frame(values + 10 * rng.normal(size=(n, 1))).assign(truth=truth)
+
+
+def background_scatter(rng, n):
+    values, truth = planted(rng, n, width=4)
+    stray = rng.random(n) < 0.2
+    values[stray] = rng.uniform(values.min(axis=0) - 2, values.max(axis=0) + 2, (stray.sum(), 4))
+    return frame(values).assign(truth=np.where(stray, -1, truth))
+
+
+def one_telling_column(rng, n):
+    truth = rng.integers(2, size=n)
+    return frame(cloud(rng, n, 10)).assign(score=7 * truth + rng.normal(size=n), truth=truth)
+
+
+def groups_within_groups(rng, n):
+    outer, first = planted(rng, n, groups=2, width=4, gap=16)
+    inner, second = planted(rng, n, groups=2, width=2)
+    return frame(np.hstack([outer, inner])).assign(truth=2 * first + second)
+
+
+def count_groups(rng, n):
+    truth = rng.integers(3, size=n)
+    return frame(rng.poisson(np.where(np.arange(9) % 3 == truth[:, None], 9, 1.5))).assign(
+        truth=truth
+    )
+
+
+def spending_groups(rng, n):
+    values, truth = planted(rng, n, width=8, gap=9)
+    amounts = np.exp(3 + 0.4 * values).round(2)
+    return frame(amounts * (rng.random(amounts.shape) > 0.1)).assign(truth=truth)
+
+
+def survey_groups(rng, n):
+    truth = rng.integers(3, size=n)
+    leaning = np.column_stack([rng.permutation([1.7, 3, 4.3]) for _ in range(12)])[truth]
+    return frame((leaning + 0.8 * rng.normal(size=(n, 12))).round().clip(1, 5)).assign(truth=truth)
+
+
+def yes_no_groups(rng, n):
+    truth = rng.integers(2, size=n)
+    return frame(
+        rng.random((n, 14)) < np.where(truth[:, None] == np.arange(14) % 2, 0.85, 0.15)
+    ).assign(truth=truth)
+
+
+def heavy_tailed_groups(rng, n):
+    truth = rng.integers(3, size=n)
+    return frame(rng.standard_t(3, (n, 4)) + 7 * np.eye(3, 4)[truth]).assign(truth=truth)
+
+
+def groups_on_orders(rng, n):
+    values, truth = planted(rng, max(n // 5, 120), width=4, gap=8)
+    customer = rng.integers(len(truth), size=5 * len(truth))
+    table = frame(values[customer].round(2))
+    return table.assign(amount=rng.lognormal(3, 0.5, len(customer)), truth=truth[customer])
+
+
+ONE_POPULATION = [
+    plain_normal, flat_box, capped, coarsely_rounded, placeholder_codes, zeros_for_blanks,
+    mean_filled, blank_blocks, many_blanks, near_duplicate_numbers, near_duplicate_category,
+    rare_flags, long_tailed_categories, category_shifts_a_number, customer_dates, shares_of_one,
+    star_ratings, price_list, fee_with_surcharge, funnel, one_ring, horseshoe, s_curve, repeat_visits,
+]  # fmt: skip
+GROUPED = [
+    plain_groups, capped_groups, rounded_groups, groups_with_blank_blocks,
+    groups_with_near_duplicates, groups_with_rare_flags, groups_with_long_tails, cohorts,
+    share_groups, unequal_spread, unequal_sizes, shared_trend, background_scatter,
+    one_telling_column, groups_within_groups, count_groups, spending_groups, survey_groups,
+    yes_no_groups, heavy_tailed_groups, groups_on_orders,
+]  # fmt: skip
