@@ -29,7 +29,7 @@ def valley(profile: Profile, middle_name: str, *, low: bool) -> Plot:
     """Held-out rows along the cut, with the mean height of each of the three windows."""
     edges = profile.edges
     x = Axis("Rows in order, from one side of the cut to the other", edges[0], edges[-1])
-    plot = Plot(x, _rows_axis("Rows", profile.counts), WIDE if low else LARGE)
+    plot = Plot(x, _from_zero("Rows", profile.counts, whole=True), WIDE if low else LARGE)
     middle = profile.windows[1]
     plot.bars(middle, [plot.y.high], "band")
     plot.bars(edges, profile.counts)
@@ -48,7 +48,7 @@ def spread(points: Floats) -> Plot:
     """The rows along their leading component, for a table in which no cut could be tested."""
     counts, edges = np.histogram(points[:, 0].astype(float), "sqrt")
     x = Axis("Rows in order, along their main difference", edges[0], edges[-1])
-    plot = Plot(x, _rows_axis("Rows", counts.tolist()), LARGE)
+    plot = Plot(x, _from_zero("Rows", counts.tolist(), whole=True), LARGE)
     plot.bars(edges.tolist(), counts.tolist())
     return plot
 
@@ -75,7 +75,7 @@ def segment_map(record: AuditRecord) -> Plot:
 
 def similarities(graph: GraphSummary) -> Plot:
     x = Axis.covering("Similarity of two rows", graph.similarity_bins)
-    plot = Plot(x, _rows_axis("Pairs of rows", graph.similarity_counts))
+    plot = Plot(x, _from_zero("Pairs of rows", graph.similarity_counts, whole=True))
     plot.bars(graph.similarity_bins, graph.similarity_counts)
     plot.upright(graph.cutoff, f"cut-off {beside(graph.cutoff, 1)}")
     return plot
@@ -107,11 +107,9 @@ def curve(
         return None
     chosen, (xs, ys) = owner.parameters[mark], zip(*points, strict=True)
     upright = mark == x
-    highest = max(*ys, 0 if upright else chosen)
-    values = Axis.covering(titles[1], [0, min(ys), highest])
     plot = Plot(
         Axis.covering(titles[0], [0, *xs], whole=True).until(1.03 * max(xs)),
-        values.until(max(values.high, HEADROOM * highest)),
+        _from_zero(titles[1], ys if upright else [*ys, chosen]),
         SMALL if upright else WIDE,
     )
     plot.line(points)
@@ -128,8 +126,9 @@ def _defined(columns: Mapping[str, Sequence[float | None]], x: str, y: str) -> l
     return [(a, b) for a, b in pairs if a is not None and b is not None]
 
 
-def _rows_axis(title: str, counts: Sequence[int]) -> Axis:
-    return Axis.covering(title, [0, HEADROOM * max(counts)], whole=True)
+def _from_zero(title: str, values: Sequence[float], *, whole: bool = False) -> Axis:
+    axis = Axis.covering(title, [0, *values], whole=whole)
+    return axis.until(max(axis.high, HEADROOM * max(values)))
 
 
 def _padded(title: str, values: Floats) -> Axis:

@@ -1,15 +1,16 @@
 """Fills the templates from a record."""
 
 import base64
-import mimetypes
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import jinja2
 from markupsafe import Markup
+from PIL import Image
 
 from auditor.errors import InputError
 from auditor.evidence.records import Measure, Undefined
@@ -25,10 +26,8 @@ from auditor.segments.profiles import FEWEST_ROWS
 
 DEFAULT_TITLE = "Does this table contain groups?"
 #: What browsers and WeasyPrint can both show.
-LOGO_TYPES = ("image/png", "image/jpeg", "image/gif", "image/svg+xml")
-#: Rows of a heat map of profiles, and the most that the levels of one column may take.
-HEAT_ROWS = 12
-HEAT_LEVELS = 3
+LOGO_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
+HEAT_MAP_ROWS = 12
 
 
 def render_html(record: AuditRecord, style: Style) -> str:
@@ -38,9 +37,9 @@ def render_html(record: AuditRecord, style: Style) -> str:
     except (jinja2.TemplateError, UnicodeDecodeError) as error:
         if style.templates is None:
             raise
-        syntax = isinstance(error, jinja2.TemplateSyntaxError)
-        place = f"{error.name}, line {error.lineno}: " if syntax else ""  # type: ignore[union-attr]
-        cause = f"{place}{type(error).__name__}: {error}"
+        cause = f"{type(error).__name__}: {error}"
+        if isinstance(error, jinja2.TemplateSyntaxError):
+            cause = f"{error.name}, line {error.lineno}: {error.message}"
         raise InputError(f"Cannot use the templates in {style.templates}: {cause}") from error
 
 
@@ -48,7 +47,8 @@ def _context(record: AuditRecord, style: Style) -> dict[str, Any]:
     described = portraits(record)
     used = traits_of(record, (column for column in record.columns if column.used))
     unused = traits_of(record, (column for column in record.columns if column.reason == "ignored"))
-    ignored = strongest(unused, HEAT_ROWS, HEAT_LEVELS)
+    ignored = strongest(unused, HEAT_MAP_ROWS)
+    named = {column for portrait in described for column in portrait.columns}
     return {
         "record": record,
         "metrics": record.metrics,
@@ -57,7 +57,7 @@ def _context(record: AuditRecord, style: Style) -> dict[str, Any]:
         "logo": style.logo and _logo(style.logo),
         "steps": next_steps(record, described, ignored),
         "portraits": described,
-        "used_traits": strongest(used, HEAT_ROWS, HEAT_LEVELS),
+        "used_traits": strongest(used, HEAT_MAP_ROWS, named),
         "ignored_traits": ignored,
     }
 
@@ -73,7 +73,7 @@ def _environment(own: Path | None) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    formats = (text.number, text.beside, text.percent, text.counted, text.listing, isolated)
+    formats = (text.number, text.percent, text.counted, text.listing, isolated)
     sentences = (wording.violation_sentence, wording.finding_sentence, _by_reason)
     environment.filters |= {each.__name__.lstrip("_"): each for each in (*formats, *sentences)}
     environment.tests["measured"] = lambda measure: not isinstance(measure, Undefined)
@@ -107,10 +107,17 @@ def _font(name: str) -> str:
 
 
 def _logo(path: Path) -> str:
-    kind, _ = mimetypes.guess_type(path)
-    if kind not in LOGO_TYPES:
-        raise InputError(f"Cannot use the logo {path}: it must be a PNG, JPEG, GIF or SVG file.")
-    return _data_url(kind, path.read_bytes())
+    """Read here first, since WeasyPrint leaves out a broken image without a word."""
+    try:
+        if path.suffix.lower() == ".svg":
+            ElementTree.parse(path)
+            return _data_url("image/svg+xml", path.read_bytes())
+        with Image.open(path, formats=LOGO_FORMATS) as image:
+            image.verify()
+            return _data_url(str(image.get_format_mimetype()), path.read_bytes())
+    except (OSError, SyntaxError) as error:
+        kinds = f"{', '.join(LOGO_FORMATS)} or SVG"
+        raise InputError(f"Cannot use the logo {path}: it is not a sound {kinds} image.") from error
 
 
 def _data_url(kind: str, content: bytes) -> str:

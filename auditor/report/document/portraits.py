@@ -105,7 +105,7 @@ def _feature(trait: Trait, value: float | None, segment: Segment) -> Feature | N
             weight,
             name,
             phrase,
-            f"{name} is {trait.level} in {shown} of its rows, against {overall} overall.",
+            f"{name} is “{trait.level}” in {shown} of its rows, against {overall} overall.",
         )
 
     low, middle, high = DATE_WORDS if trait.column.kind is Kind.DATE else NUMBER_WORDS

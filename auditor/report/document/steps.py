@@ -39,7 +39,7 @@ def _for_segments(portraits: Sequence[Portrait], ignored: Sequence[Trait]) -> It
         pairs = zip(trait.values, portraits, strict=True)
         known = [(value, p.segment.number) for value, p in pairs if value is not None]
         high, low = (f"{trait.shown(v)} in segment {n}" for v, n in (max(known), min(known)))
-        figure = "it averages" if trait.level is None else f"the share of {trait.level} is"
+        figure = "it averages" if trait.level is None else f"the share of “{trait.level}” is"
         yield f"Look into {trait.column.name}: {figure} {high} and {low}."
     if fragile := [portrait.segment.number for portrait in portraits if portrait.fragile]:
         which = f"segment{'s' * (len(fragile) > 1)} {listing(fragile)}"

@@ -2,7 +2,7 @@
 
 import math
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +17,8 @@ FIRST_COMMA = 10_000
 #: Beyond these, a number is too long for a cell of a heat map and takes an exponent.
 LONGEST_NUMBER = 1e9
 MOST_DIGITS = 7
+#: The rows of a heat map that the levels of one column may take.
+MOST_LEVELS = 4
 
 
 @dataclass(frozen=True)
@@ -83,14 +85,19 @@ def traits_of(record: AuditRecord, columns: Iterable[Column]) -> list[Trait]:
     ]
 
 
-def strongest(traits: Sequence[Trait], most: int, levels: int) -> list[Trait]:
-    """The most telling traits, at most `levels` for a column, with each column's together."""
+def strongest(traits: Sequence[Trait], most: int, named: Container[str] = ()) -> list[Trait]:
+    """The most telling traits, with each column's together. The `named` columns come first."""
     by_column: dict[str, list[Trait]] = {}
     for trait in sorted(traits, key=lambda trait: (-round(trait.strength, 9), trait.overall)):
         by_column.setdefault(trait.column.name, []).append(trait)
-    # Of two levels, the commoner only mirrors the rarer.
-    kept = (own[: 1 if len(own) == 2 else levels] for own in by_column.values())
-    return [trait for own in kept for trait in own][:most]
+    names = sorted(by_column, key=lambda name: name not in named)[:most]
+    kept, spare = [], most - len(names)
+    for own in map(by_column.__getitem__, names):
+        # Of two levels, the commoner only mirrors the rarer.
+        further = 0 if len(own) == 2 else min(len(own) - 1, MOST_LEVELS - 1, spare)
+        kept += own[: 1 + further]
+        spare -= further
+    return kept
 
 
 def isolated(name: str) -> str:
