@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from auditor.arrays import Floats, Ints
-from auditor.clusterers import run_clusterers
-from auditor.embedding import embed
-from auditor.encoding import encode
+from auditor.encoding import Encoded, encode
 from auditor.evidence.agreement import agreement
 from auditor.evidence.comparison import Comparison, External, compare, external
 from auditor.evidence.indices import indices
 from auditor.evidence.records import Measure
 from auditor.evidence.tendency import tendency
-from auditor.graph import GraphSummary, build_graph, summarise
+from auditor.graph import GraphSummary, summarise
+from auditor.recipes import RECIPES
+from auditor.recipes.records import Ingredients
 from auditor.segments.dividing import Divider
 from auditor.segments.drivers import find_drivers
 from auditor.segments.records import Drivers, Segmentation
@@ -23,8 +23,6 @@ from auditor.separation.records import Separation
 from auditor.settings import Settings
 from auditor.table.records import Table
 
-#: Rows that are embedded, linked and clustered. The separation test sees the whole sample.
-EMBEDDED_ROWS = 1500
 #: Segments are sought up to this p-value, so that a rule pack more lenient than ours gets them.
 WORTH_SEGMENTING = 0.3
 
@@ -64,52 +62,65 @@ def analyse(
     rng, smallest = np.random.default_rng(seed), settings.smallest_segment
     progress("encoding the columns")
     encoded = encode(table, entity)
-    layout = encoded.encoder.layout
 
     progress("testing for a valley between groups")
-    separation, found = test_separation(encoded.matrix[encoded.independent], layout, smallest, rng)
+    independent = encoded.matrix[encoded.independent]
+    separation, found = test_separation(independent, encoded.encoder.layout, smallest, rng)
 
     progress("finding the segments")
     divider = Divider(encoded, smallest, seed)
     segments, view, drivers = divider.whole(), divider.principal, Drivers({}, None)
     if separation.p_value < WORTH_SEGMENTING:
         segments, view = divider.segments(found)
+    if segments.count > 1:
         drivers = find_drivers(encoded, divider.filled, segments.labels, smallest, rng)
 
-    progress("embedding the rows")
-    embedded = encoded.independent[:EMBEDDED_ROWS]
-    points = embed(divider.filled[embedded], layout, view.axes, seed)
-
-    progress("clustering")
-    graph = build_graph(points, cutoff=max(settings.cutoffs, default=None))
-    partitions = run_clusterers(points, graph, seed=seed, smallest_segment=smallest)
+    progress("embedding and clustering the rows")
+    given = Ingredients(table, encoded, divider.filled, view.axes, settings, seed)
+    clustering = RECIPES[settings.recipe](given)
+    points, embedded = clustering.points, segments.labels[clustering.rows]
 
     progress("weighing the evidence")
-    summary, comparison = summarise(points, graph, seed=seed), compare(points, graph, partitions)
+    graph = summarise(points, clustering.graph, seed=seed)
+    comparison = compare(points, clustering.graph, clustering.partitions)
     known = None if labels is None else external(segments.labels, table.sample[labels])
-    measures: dict[str, Measure] = {
+    measures = {
+        **_own_measures(encoded, separation, segments, drivers, points, graph),
+        **comparison.measures,
+        **agreement(clustering.partitions, embedded),
+        **tendency(points, seed=seed),
+        **{f"segments.{name}": index for name, index in indices(points, embedded).items()},
+        **(known.measures if known else {}),
+        "slices.stability": divider.slice_stability(),
+    }
+    return Analysis(
+        measures, encoded.derived, encoded.entity, separation, segments, drivers, divider.slices,
+        clustering.rows, points, graph, comparison, known,
+    )  # fmt: skip
+
+
+def _own_measures(
+    encoded: Encoded,
+    separation: Separation,
+    segments: Segmentation,
+    drivers: Drivers,
+    points: Floats,
+    graph: GraphSummary,
+) -> dict[str, Measure]:
+    """The metrics that are read straight off the stages' records."""
+    return {
         "table.entities": separation.rows,
         "quality.derived_columns": len(encoded.derived),
         "embedding.dimensions": points.shape[1],
         "graph.rows": len(points),
-        "graph.cutoff": summary.cutoff,
-        "graph.edges": summary.edges,
-        "graph.noise_modularity": summary.noise_modularity,
-        **comparison.measures,
-        **agreement(partitions, segments.labels[embedded]),
+        "graph.cutoff": graph.cutoff,
+        "graph.edges": graph.edges,
+        "graph.noise_modularity": graph.noise_modularity,
         "separation.p_value": separation.p_value,
         "separation.depth": separation.depth,
         "separation.rows_needed": separation.rows_needed,
-        **tendency(points, seed=seed),
         "segments.count": segments.count,
-        "segments.smallest_share": float(np.bincount(segments.labels).min() / len(table.sample)),
+        "segments.smallest_share": float(np.bincount(segments.labels).min() / len(segments.labels)),
         "segments.stability": min(segments.stability),
-        **{f"segments.{k}": v for k, v in indices(points, segments.labels[embedded]).items()},
         "segments.single_column": int(drivers.hangs_on is not None),
-        "slices.stability": divider.slice_stability(),
-        **(known.measures if known else {}),
     }
-    return Analysis(
-        measures, encoded.derived, encoded.entity, separation, segments, drivers, divider.slices,
-        embedded, points, summary, comparison, known,
-    )  # fmt: skip

@@ -1,12 +1,13 @@
 """Encodes typed rows as a matrix: scaled numbers first, then a block of indicators a category."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from auditor.arrays import Floats, Ints, Mask
+from auditor.encoding.jumps import jump
 from auditor.encoding.numbers import NumberScale, fit_scale
 from auditor.encoding.variables import Variable
 from auditor.table.records import Kind
@@ -33,6 +34,14 @@ class Layout:
     def starts(self) -> Ints:
         """The first column of each variable."""
         return np.flatnonzero(np.diff(self.variable, prepend=-1))
+
+    def within(self, rows: Floats) -> "Layout":
+        """The layout for part of the rows, in which a spike may stand further from the rest."""
+        jumps = self.jumps.copy()
+        for at in np.flatnonzero(jumps[: self.numbers]):
+            values = rows[:, at]
+            jumps[at] = max(jumps[at], jump(values[~np.isnan(values)], coded=False))
+        return replace(self, jumps=jumps)
 
     def keeping(self, columns: Mask) -> "Layout":
         variable = np.unique(self.variable[columns], return_inverse=True)[1]

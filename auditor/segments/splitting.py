@@ -14,14 +14,14 @@ from auditor.separation.proposals import Proposal, propose, propose_in
 from auditor.separation.trials import CHECKED_PROPOSALS, MOST_PROPOSING, least_rows
 
 #: One group's best cut is seldom worth this much, so below it the search ends without a test.
-WORTH_TESTING = 2.3
+WORTH_TESTING = 2.0
 #: A cut worth this much through a nearly empty gap needs no test either.
 BEYOND_DOUBT = 5.0
 #: Between the two, the separation test decides. The table is known to hold groups by now, so
 #: less is asked than of the verdict.
-CONFIRMING_LEVEL = 0.3
+CONFIRMING_LEVEL = 0.25
 CONFIRMING_SPLITS = 4
-SHALLOWEST = 0.2
+SHALLOWEST = 0.35
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,9 @@ class Splitter:
         smallest = self.smallest * len(self.rows) / len(part)
         if len(part) < FEWEST_ROWS or smallest > 0.5:
             return None
-        best = self._clearest(part, [p for p in self._proposals(part) if p.worth >= WORTH_TESTING])
+        layout = self.layout.within(self.unfilled[part])
+        proposals = replace(self, layout=layout)._proposals(part)
+        best = self._clearest(part, [p for p in proposals if p.worth >= WORTH_TESTING])
         if best is None:
             return None
         if (
@@ -120,7 +122,7 @@ class Splitter:
         ):
             return best
         test, _ = test_separation(
-            self.unfilled[part], self.layout, smallest, self.rng, CONFIRMING_SPLITS
+            self.unfilled[part], layout, smallest, self.rng, CONFIRMING_SPLITS
         )
         return best if test.p_value < CONFIRMING_LEVEL and test.depth >= SHALLOWEST else None
 

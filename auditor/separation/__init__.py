@@ -23,7 +23,10 @@ DECISIVE_SCORE = 1.4
 TRIAL_SPREAD = 0.9
 #: Scores beyond these say no more about the verdict.
 TELLING_SCORES = (-2, 5)
-MOST_SPLITS = 20
+#: Small tables vary most from split to split, and their splits cost least.
+MOST_SPLITS = 40
+MOST_SPLITS_OF_LARGE = 8
+ROWS_OVER_SPLITS = 8000
 #: Once this share of the trials meet a neck, the rest count only if their valley is nearly empty:
 #: they have most likely cut the same bent shape and missed its neck.
 BENT_SHARE = 0.34
@@ -68,6 +71,7 @@ def _without_bends(trials: list[Trial]) -> list[Trial]:
 def _split_trials(
     matrix: Floats, layout: Layout, smallest: float, rng: np.random.Generator, splits: int
 ) -> Iterator[list[Trial]]:
+    splits = min(splits, max(MOST_SPLITS_OF_LARGE, ROWS_OVER_SPLITS // len(matrix)))
     for _ in range(splits if len(matrix) >= FEWEST_ROWS else 0):
         first, second = np.array_split(matrix[rng.permutation(len(matrix))], 2)
         ways = (first, second), (second, first)

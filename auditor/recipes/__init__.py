@@ -1,0 +1,8 @@
+"""The ways to embed, link and cluster the rows, by the name that a rule pack gives."""
+
+from collections.abc import Callable
+
+from auditor.recipes.default import default
+from auditor.recipes.records import Clustering, Ingredients
+
+RECIPES: dict[str, Callable[[Ingredients], Clustering]] = {"default": default}
