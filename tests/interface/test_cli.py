@@ -46,6 +46,20 @@ def test_outputs_are_written_on_a_fail(cli):
     assert "No distinct groups found" in Path("a.md").read_text(encoding="utf-8")
 
 
+def test_the_report_takes_its_title_from_the_config(cli, write):
+    write("auditor.toml", 'title = "Spring review"\nhtml = "report.html"')
+    assert cli("check", "customers.csv").status == 0
+    assert "Spring review" in Path("report.html").read_text(encoding="utf-8")
+
+
+def test_a_pdf_that_cannot_be_made_is_refused_before_the_table_is_read(cli, monkeypatch):
+    def missing():
+        raise auditor.InputError("Install pango.")
+
+    monkeypatch.setattr("auditor.report.document.require_pdf", missing)
+    assert cli("check", "absent.csv", "--pdf", "report.pdf") == (2, "", "error: Install pango.\n")
+
+
 def test_too_few_rows_are_inconclusive_and_the_json_stands_alone(cli, tiny):
     status, out, err = cli("check", "tiny.csv", "--json", "-")
     assert status == 4

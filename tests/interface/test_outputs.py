@@ -125,6 +125,12 @@ def test_control_characters_reach_no_terminal_and_break_no_xml(passed):
     assert ElementTree.fromstring(render_junit(record))[0].get("name").startswith(r"a\x1b[2J")
 
 
+def test_a_notebook_shows_the_report_in_a_frame_of_its_own(passed):
+    shown = passed._repr_html_()
+    assert shown.count("<") == 2 and shown.startswith("<iframe")
+    assert "Distinct groups found" in shown
+
+
 def test_colour_only_adds_colour(failed):
     coloured = render_text(failed, colour=True)
     assert coloured.startswith("\x1b[1;31mFAIL")
