@@ -1,6 +1,7 @@
 """Fills the templates from a record."""
 
 import base64
+import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from importlib.resources import files
@@ -23,6 +24,7 @@ from auditor.report.document.steps import next_steps
 from auditor.report.document.traits import isolated, strongest, traits_of
 from auditor.report.style import Style
 from auditor.segments.profiles import FEWEST_ROWS
+from auditor.source.names import find_name
 
 DEFAULT_TITLE = "Does this table contain groups?"
 #: What browsers and WeasyPrint can both show.
@@ -34,7 +36,7 @@ def render_html(record: AuditRecord, style: Style) -> str:
     context = _context(record, style)
     try:
         return _environment(style.templates).get_template("report.html").render(context)
-    except (jinja2.TemplateError, UnicodeDecodeError) as error:
+    except (jinja2.TemplateError, tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         if style.templates is None:
             raise
         cause = f"{type(error).__name__}: {error}"
@@ -78,6 +80,7 @@ def _environment(own: Path | None) -> jinja2.Environment:
     environment.filters |= {each.__name__.lstrip("_"): each for each in (*formats, *sentences)}
     environment.tests["measured"] = lambda measure: not isinstance(measure, Undefined)
     environment.globals |= {
+        "theme": _theme(environment),
         "wording": wording,
         "charts": charts,
         "font": _font,
@@ -85,6 +88,15 @@ def _environment(own: Path | None) -> jinja2.Environment:
         "stable_from": REPRODUCIBLE_SLICES,
     }
     return environment
+
+
+def _theme(environment: jinja2.Environment) -> dict[str, Any]:
+    """The shipped theme, with whichever of its keys the user's own sets."""
+    shipped, own = (
+        tomllib.loads(environment.get_template(name).render())
+        for name in ("shipped/theme.toml", "theme.toml")
+    )
+    return shipped | {find_name(key, list(shipped), "key", "The theme"): own[key] for key in own}
 
 
 def _printable(value: object) -> object:
@@ -103,7 +115,7 @@ def _by_reason(groups: Iterable[Mapping[str, Measure]]) -> dict[str, list[str]]:
 
 
 def _font(name: str) -> str:
-    return _data_url("font/woff", (files("auditor") / "templates" / "fonts" / name).read_bytes())
+    return _data_url("font/otf", (files("auditor") / "templates" / "fonts" / name).read_bytes())
 
 
 def _logo(path: Path) -> str:

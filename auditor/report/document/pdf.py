@@ -32,7 +32,7 @@ def print_pdf(html: str) -> bytes:
         content: bytes = HTML(string=html, url_fetcher=fetcher).write_pdf()
     except FatalURLFetchingError as error:
         raise InputError(
-            "A report fetches no file and no URL, but its logo or a template refers to one. "
+            "A report fetches no file and no URL, but a template refers to one. "
             f"Embed it as a data: URL. {error}"
         ) from error
     return content

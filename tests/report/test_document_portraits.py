@@ -1,0 +1,107 @@
+"""Names and figures for segments whose members are known."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from auditor.report.document.portraits import portraits
+from auditor.report.document.traits import Trait, strongest, traits_of
+from auditor.segments.profiles import profile_segments
+from auditor.table.records import Column, Kind
+
+KINDS = {"f": Kind.NUMBER, "M": Kind.DATE, "O": Kind.CATEGORY}
+
+
+def segmented(sizes, values, stability=1.0):
+    """A record in which each column takes the given value, or cycle of values, in each segment."""
+    table = pd.DataFrame(
+        {
+            name: np.concatenate([np.resize(v, n) for v, n in zip(own, sizes, strict=True)])
+            for name, own in values.items()
+        }
+    )
+    columns = [Column(name, KINDS[table[name].dtype.kind], True, None, 0) for name in table]
+    table = table.astype({c.name: "category" for c in columns if c.kind is Kind.CATEGORY})
+    labels = np.repeat(range(len(sizes)), sizes)
+    profiles = profile_segments(table, columns, labels, [stability] * len(sizes))
+    return SimpleNamespace(columns=columns, profiles=profiles, has_groups=len(sizes) > 1)
+
+
+def names(sizes, **values):
+    return [portrait.name for portrait in portraits(segmented(sizes, values))]
+
+
+def test_a_name_says_what_sets_a_segment_apart_in_its_own_units():
+    values = {"shoe": [[38.0, 44]] * 2, "Income": [80e3, 30e3], "Kids": [0.0, [1.0, 2]]}
+    rich, other = portraits(segmented([50, 50], values))
+    assert (rich.name, other.name) == ("high Income, no Kids", "low Income, high Kids")
+    assert rich.description == (
+        "Income averages 80,000, against 55,000 overall.",
+        "Kids averages 0, against 0.75 overall.",
+    )
+
+
+def test_a_segment_that_is_nearly_the_whole_table_is_named_against_the_rest():
+    assert names([950, 50], spend=[10.0, 90.0]) == ["low spend", "very high spend"]
+
+
+def test_the_segment_between_two_others():
+    assert names([50] * 3, age=[20.0, 40.0, 60.0]) == ["low age", "mid age", "high age"]
+
+
+def test_levels_and_dates():
+    assert names([60, 60], shop=["web", ["mall", "mall", "web"]]) == [
+        "shop: web",
+        "shop: mostly mall",
+    ]
+    days = np.array(["2020-01-01", "2020-01-21"], "datetime64[s]")
+    early, late = portraits(segmented([50, 50], {"joined": days}))
+    assert (early.name, late.name) == ("early joined", "late joined")
+    assert early.description == ("joined averages 2020-01-01, against 2020-01-11 overall.",)
+
+
+def test_names_grow_until_they_differ():
+    a, b, c = [0.0, 0, 1, 1], [1.0, 1, 2, 2], [[1.0, 2], [3.0, 4]] * 2
+    assert len(set(names([50] * 4, a=a, b=b, c=c))) == 4
+
+
+def test_rings_have_no_single_trait():
+    assert names([50, 50], x=[[-3.0, 3], [-2.9, 2.9]]) == ["no single trait"] * 2
+
+
+def test_a_column_that_is_blank_in_one_segment_does_not_name_it():
+    assert names([50, 50], pay=[np.nan, [1.0, 2]], age=[20.0, 60.0]) == ["low age", "high age"]
+
+
+def test_a_long_name_keeps_both_ends_and_is_described_in_full():
+    column = "amount spent in the two years before the survey on wine"
+    portrait = portraits(segmented([50, 50], {column: [9.0, 1.0]}, stability=0.6))[0]
+    assert portrait.name == "high amount spent in th…the survey on wine"
+    assert column in portrait.description[0]
+    assert portrait.fragile
+
+
+def test_the_heat_map_takes_the_strongest_columns_and_the_rarer_of_two_levels():
+    values = {"weak": [[1.0, 5], [2.0, 6]], "flag": ["no", ["no", "yes"]], "clear": [1.0, 2.0]}
+    record = segmented([50, 50], values)
+    traits = traits_of(record, record.columns)
+    assert [trait.label for trait in strongest(traits, 9)] == ["clear", "flag: yes", "weak"]
+    assert [trait.label for trait in strongest(traits, 2, named={"weak"})] == ["weak", "clear"]
+
+
+@pytest.mark.parametrize(
+    ("value", "spread", "shown"),
+    [
+        (1968.8, 12, "1969"),
+        (51_770.2, 21_000, "51,770"),
+        (40.7312, 0.02, "40.731"),
+        (-1e-17, 3, "0"),
+        (0.000_123_4, 0.0002, "0.000123"),
+        (3.2e12, 1e12, "3.2e+12"),
+    ],
+)
+def test_a_mean_has_the_digits_that_its_spread_calls_for(value, spread, shown):
+    column = Column("x", Kind.NUMBER, True, None, 0)
+    assert Trait(column, None, value, spread, (), ()).shown(value) == shown
