@@ -67,3 +67,7 @@ class Table:
     violations: tuple[Violation, ...]
     findings: tuple[Finding, ...]
     fingerprint: str
+    #: Rows with an extreme number in a used column.
+    outlier_rows: int = 0
+    #: Every row as a contract sees it: placeholder codes and spellings are as in the source.
+    unaltered: Callable[[], Iterator[pd.DataFrame]] = lambda: iter(())

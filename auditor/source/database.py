@@ -1,0 +1,112 @@
+"""The embedded DuckDB engine: a guarded connection, and the sources that it reads."""
+
+import glob
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from auditor.errors import InputError
+from auditor.source.limits import batch_rows, check_width
+from auditor.source.names import find_name, first_line, listed, unique_names
+from auditor.source.options import ReadOptions
+from auditor.source.records import Cells, Source
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+#: Past this DuckDB spills to a scratch folder, which keeps a whole audit under 2 GB.
+MEMORY_LIMIT = "512MB"
+
+
+@contextmanager
+def connect() -> Iterator["DuckDBPyConnection"]:
+    import duckdb  # frames and Parquet files of ordinary size never need it
+
+    with tempfile.TemporaryDirectory(prefix="auditor-") as spill:
+        config = {
+            "memory_limit": MEMORY_LIMIT,
+            "temp_directory": spill,
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+        }
+        with duckdb.connect(config=config) as connection:  # type: ignore[arg-type]
+            connection.execute("SET enable_progress_bar = false")
+            yield connection
+
+
+@contextmanager
+def reading(name: str, form: str) -> Iterator["DuckDBPyConnection"]:
+    """A connection whose failures are the file's fault."""
+    import duckdb
+
+    try:
+        with connect() as connection:
+            yield connection
+    except (duckdb.Error, OSError) as error:
+        raise InputError(f"{name} cannot be read as {form}: {first_line(error)}.") from None
+
+
+def quoted(text: str, mark: str = '"') -> str:
+    return mark + text.replace(mark, mark * 2) + mark
+
+
+def open_database(path: Path, name: str, options: ReadOptions) -> Source:
+    @contextmanager
+    def attached() -> Iterator["DuckDBPyConnection"]:
+        with reading(name, "a DuckDB database") as connection:
+            # ATTACH takes no parameters, so the path goes in as an escaped literal.
+            literal = quoted(str(path), "'")
+            connection.execute(f"ATTACH {literal} AS source (TYPE duckdb, READ_ONLY)")
+            # A view is a stored query, which must not read other files or the network.
+            connection.execute("USE source; SET enable_external_access = false")
+            yield connection
+
+    with attached() as connection:
+        found = connection.execute(
+            "SELECT table_schema, table_name FROM information_schema.tables "
+            "WHERE table_catalog = 'source' ORDER BY ALL"
+        ).fetchall()
+        tables = {t if s == "main" else f"{s}.{t}": f"{quoted(s)}.{quoted(t)}" for s, t in found}
+        if options.table is None and len(tables) != 1:
+            raise InputError(f"Name a table of {name} with --table. It has {listed([*tables])}.")
+        wanted = (options.table or next(iter(tables))).removeprefix("main.")
+        table = find_name(wanted, [*tables], "table", name)
+        query = f"SELECT * FROM source.{tables[table]}"
+        columns = unique_names(connection.sql(query).columns)
+
+    def read() -> Iterator[Cells]:
+        with attached() as connection:
+            yield from _streamed(connection.sql(query))
+
+    return Source(f"{name}: {unique_names([table])[0]}", columns, read)
+
+
+def open_json(path: Path, name: str, options: ReadOptions) -> Source:
+    """JSON Lines, or an array of records. Values are read as text and typed like a CSV file's."""
+    pattern = glob.escape(str(path))
+    with reading(name, "JSON Lines") as connection:
+        fields = connection.read_json(pattern, records="true", **_EVERY_FIELD).columns  # type: ignore[arg-type]
+    check_width(name, len(fields))
+
+    def read() -> Iterator[Cells]:
+        with reading(name, "JSON Lines") as connection:
+            text = dict.fromkeys(fields, "VARCHAR")
+            yield from _streamed(connection.read_json(pattern, records="true", columns=text))
+
+    return Source(name, unique_names(fields), read, parsed=True)
+
+
+# Look at every record, since a field may first appear in the last, and leave nested values whole.
+_EVERY_FIELD = {
+    "sample_size": -1,
+    "maximum_depth": 1,
+    "field_appearance_threshold": 0.0,
+    "map_inference_threshold": -1,
+}
+
+
+def _streamed(relation: "DuckDBPyRelation") -> Iterator[Cells]:
+    for batch in relation.to_arrow_reader(batch_rows(len(relation.columns))):
+        yield batch.columns

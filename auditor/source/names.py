@@ -1,0 +1,64 @@
+"""Column names: made unique and safe to print, and looked up with a suggestion on a miss."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from auditor.errors import InputError
+
+# Control characters and the marks that reverse the direction of text.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_NAMELESS = re.compile(r"Unnamed: \d+")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def tidy_name(name: object) -> str:
+    parts = name if isinstance(name, tuple) else (name,)
+    text = " ".join(str(part) for part in parts if part is not None)
+    text = text.replace("\ufeff", "").replace("\u200b", "")
+    return printable(" ".join(unicodedata.normalize("NFC", text).split()))
+
+
+def unique_names(names: Iterable[object]) -> tuple[str, ...]:
+    """Missing and repeated names are filled in as pandas does, so a file and its frame agree."""
+    tidy = [tidy_name(name) or f"Unnamed: {place}" for place, name in enumerate(names)]
+    reserved, copies, result = set(tidy), dict[str, int](), []
+    for name in tidy:
+        unique = name
+        while name in copies and unique in reserved:
+            copies[name] += 1
+            unique = f"{name}.{copies[name]}"
+        copies.setdefault(name, 0)
+        reserved.add(unique)
+        result.append(unique)
+    return tuple(result)
+
+
+def is_nameless(name: str) -> bool:
+    return _NAMELESS.fullmatch(name) is not None
+
+
+def find_name(wanted: object, names: Sequence[str], what: str, owner: str) -> str:
+    """Returns the one of `names` that the user means, or raises with the nearest."""
+    by_tidy = {tidy_name(name): name for name in names}
+    name = tidy_name(wanted)
+    if name in by_tidy:
+        return by_tidy[name]
+    by_lower = {tidy.lower(): tidy for tidy in by_tidy}
+    nearest = difflib.get_close_matches(name.lower(), by_lower, n=1)
+    hint = f"Did you mean {by_lower[nearest[0]]!r}?" if nearest else f"It has {listed(names)}."
+    raise InputError(f"{owner} has no {what} {name!r}. {hint}")
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return (", ".join(repr(name[:60]) for name in names[:most]) or "none") + more
+
+
+def first_line(error: BaseException) -> str:
+    """A library's complaint, short and safe to print."""
+    return printable(str(error).strip().partition("\n")[0][:200]).rstrip(".")

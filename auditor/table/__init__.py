@@ -1,0 +1,6 @@
+"""What the columns are, a sample of the rows, and the checks that run on all of them."""
+
+from auditor.table.quality import table_measures
+from auditor.table.reading import read_table
+
+__all__ = ["read_table", "table_measures"]

@@ -1,0 +1,123 @@
+"""Dates and times of day as people write them. A date is microseconds since 1970, in UTC."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.arrays import Floats
+from auditor.table.text import floats, mask, matches
+
+_CLOCK = (
+    r"(?P<hour>\d\d?):(?P<minute>[0-5]\d)(?::(?P<second>[0-6]\d(?:\.\d+)?))?"
+    r"[\s\x{202f}]?(?P<half>[ap]m)?"
+)
+_TIME = rf"(?:(?:t|,? +){_CLOCK} ?(?:z|utc|gmt)?(?:(?P<zone>[-+]\d\d):?(?P<zone_minute>\d\d)?)?)?$"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+_NAME = r"(?P<name>\pL{3,9})\.?"
+_FORMS = (
+    rf"^(?P<year>\d{{4}})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?){_TIME}",
+    r"^(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d)$",
+    # No one writes the month first with dots. Short years need full days, unlike version 1.2.10.
+    rf"^(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?(?P<year>\d{{4}}){_TIME}",
+    rf"^(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>\d\d){_TIME}",
+    rf"^(?P<first>\d\d?)[-/](?P<next>\d\d?)[-/]{_YEAR}{_TIME}",
+    rf"^{_WEEKDAY}(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?{_NAME}[-/, ]*{_YEAR}{_TIME}",
+    rf"^{_WEEKDAY}{_NAME}[- ](?P<day>\d\d?)(?:st|nd|rd|th)?[-, ]+{_YEAR}{_TIME}",
+    rf"^{_NAME}[- ](?P<year>(?:19|20)\d\d)$",
+)
+_DATE_LIKE = (
+    r"^\d+[-/.] ?\d+[-/.] ?\d|^\d{4}[-/]\d\d$|(?i)jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec"
+)
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {
+    name[:length]: number
+    for number, name in enumerate(_MONTHS.split(), 1)
+    for length in (3, 4, len(name))
+}
+#: Two-digit years below this are in the 2000s, as in POSIX.
+_PIVOT_YEAR = 69
+
+
+def plain_dates(cells: pa.Array) -> Floats | None:
+    """The quick way, for ISO dates; None if any cell needs more than that."""
+    if not pa.types.is_string(cells.type) or (cells[0].as_py() or "")[4:5] != "-":
+        return None
+    try:
+        cells.slice(0, 64).cast(pa.timestamp("us"))
+        return microseconds(cells.cast(pa.timestamp("us")))
+    except pa.ArrowInvalid:
+        return None
+
+
+def microseconds(times: pa.Array) -> Floats:
+    return floats(times.view(pa.int64()))
+
+
+def read_dates(words: pa.Array) -> dict[str, Floats]:
+    """The words' dates (NaN if not one), when the day comes first and when the month does."""
+    results = {order: np.full(len(words), np.nan) for order in ("dmy", "mdy")}
+    places = np.flatnonzero(matches(words, _DATE_LIKE))
+    for form in _FORMS:
+        if not len(places):
+            break
+        parts, fits = _extract(words.take(places), form)
+        if not fits.any():
+            continue
+        year = parts["year"]
+        year = np.where(year < 100, year + np.where(year < _PIVOT_YEAR, 2000, 1900), year)
+        for order, day, month in ("dmy", "first", "next"), ("mdy", "next", "first"):
+            days = _days(
+                year,
+                parts.get(month, parts.get("name", parts.get("month", year))),
+                parts.get(day, parts.get("day", np.ones(len(year)))),
+            )
+            results[order][places[fits]] = days * 86_400e6 + np.round(_seconds(parts) * 1e6)
+        places = places[~fits]
+    return results
+
+
+def read_clocks(words: pa.Array) -> Floats:
+    """Times of day and durations, in seconds."""
+    result = np.full(len(words), np.nan)
+    places = np.flatnonzero(matches(words, r"^(\d+ days? )?\d\d?:\d\d"))
+    if len(places):
+        parts, fits = _extract(words.take(places), rf"^(?:(?P<days>\d+) days? )?{_CLOCK}$")
+        result[places[fits]] = parts["days"] * 86_400 + _seconds(parts)
+    return result
+
+
+def _extract(words: pa.Array, form: str) -> tuple[dict[str, Floats], "np.typing.NDArray[np.bool_]"]:
+    """The numbered parts of the words that fit the form, 0 where absent, and which words fit."""
+    found = pc.extract_regex(pc.utf8_lower(words), form)
+    fits = mask(found.is_valid())
+    found = found.filter(fits)
+    parts = {}
+    for field, text in zip(found.type, found.flatten(), strict=True):
+        names = {"name": _MONTH_NUMBERS, "half": {"am": 1, "pm": 2}}.get(field.name)
+        if names is None:
+            parts[field.name] = floats(pc.if_else(pc.equal(text, ""), "0", text))
+        else:
+            places = pc.index_in(text, pa.array(list(names))).fill_null(-1).to_numpy()
+            parts[field.name] = np.array([*names.values(), 0.0])[places]
+    return parts, fits
+
+
+def _days(year: Floats, month: Floats, day: Floats) -> Floats:
+    months = ((year - 1970) * 12 + month - 1).astype(np.int64)
+    start, end = (
+        (months + ahead).astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
+        for ahead in (0, 1)
+    )
+    exists = (month >= 1) & (month <= 12) & (day >= 1) & (day <= end - start)
+    return np.where(exists, start + day - 1, np.nan)
+
+
+def _seconds(parts: dict[str, Floats]) -> Floats | float:
+    if "hour" not in parts:
+        return 0.0
+    hour = np.where(parts["half"] > 0, parts["hour"] % 12 + 12 * (parts["half"] - 1), parts["hour"])
+    minutes = hour * 60 + parts["minute"]
+    if "zone" in parts:
+        minutes -= parts["zone"] * 60 + np.copysign(parts["zone_minute"], parts["zone"])
+    return np.asarray(minutes * 60 + parts["second"])

@@ -1,0 +1,218 @@
+"""Decides from the survey whether a column holds numbers, dates or text, and converts its cells."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.arrays import Floats
+from auditor.errors import InputError
+from auditor.source.cells import is_text
+from auditor.source.names import listed
+from auditor.source.options import ReadOptions
+from auditor.table.dates import microseconds, plain_dates, read_clocks, read_dates
+from auditor.table.hints import Hint, name_hint
+from auditor.table.numbers import plain_numbers, read_numbers
+from auditor.table.records import Kind
+from auditor.table.survey import FEW, Survey
+from auditor.table.text import BLANKS, among, floats, spell_numbers, spellings
+
+#: Up to this share of a column's cells may be slips of the keyboard, and are read as blanks.
+STRAY_SHARE = 0.05
+#: So many different words, such as "refused", may stand for blanks in any share of the cells.
+STRAY_WORDS = 3
+
+Form = Literal["number", "date", "clock", "text"]
+
+
+@dataclass(frozen=True)
+class Reading:
+    form: Form
+    #: The decimal mark of numbers, or the order of dates.
+    style: str = ""
+    #: "NA" is Namibia or North America among codes like it.
+    keeps_na: bool = False
+    #: Whether the text is all digits, such as 007.
+    digits: bool = False
+    #: Cells that do not fit the form, and so become blanks.
+    strays: int = 0
+    #: Cells of a text column that are numbers, where those are the most.
+    numbers: int = 0
+
+
+class _UnclearError(InputError):
+    """The cells can be read in two ways, which matters only if the column is used."""
+
+
+def choose_readings(
+    surveys: Mapping[str, Survey],
+    options: ReadOptions,
+    separator: str | None,
+    kinds: Mapping[str, Kind],
+    unused: Mapping[str, str],
+) -> list[Reading]:
+    decimal = options.decimal or _shown_by_columns(surveys, ".", ",")
+    order = options.date_order or _shown_by_columns(surveys, "dmy", "mdy")
+    readings = []
+    for name, survey in surveys.items():
+        counts = survey.counts
+        try:
+            form = _form(name, survey, kinds.get(name))
+            if form == "number":
+                style = _decimal(name, survey, options.decimal, decimal, separator)
+            elif form == "date":
+                style = _date_order(name, survey, options.date_order, order)
+            else:
+                style = form
+        except _UnclearError as error:
+            if name not in unused:
+                raise InputError(str(error)) from None
+            form = "text"
+        if form == "text":
+            digits = 0 < counts["number"] == counts["filled"]
+            mixed = counts["filled"] / 2 < counts["number"] < counts["filled"]
+            keeps_na = counts["filled"] > 0 and not counts["wordy"]
+            readings.append(Reading(form, "", keeps_na, digits, numbers=mixed * counts["number"]))
+        else:
+            readings.append(Reading(form, style, strays=counts["filled"] - counts[style]))
+    return readings
+
+
+def _shown_by_columns(surveys: Mapping[str, Survey], one: str, other: str) -> str | None:
+    """The style of every column that fits only one of the two, if they agree."""
+    shown = {
+        max(one, other, key=counts.__getitem__)
+        for counts in (survey.counts for survey in surveys.values())
+        if counts[one] != counts[other] and max(counts[one], counts[other]) > 0.9 * counts["filled"]
+    }
+    return shown.pop() if len(shown) == 1 else None
+
+
+def _form(name: str, survey: Survey, kind: Kind | None) -> Form:
+    counts, filled = survey.counts, survey.counts["filled"]
+    fitting: dict[Form, int] = {
+        "number": counts["number"],
+        "date": max(counts["dmy"], counts["mdy"]),
+        "clock": counts["clock"],
+    }
+    form = max(fitting, key=fitting.__getitem__)
+    fit = fitting[form]
+    if kind in (Kind.NUMBER, Kind.DATE):
+        form = "date" if kind is Kind.DATE else "clock" if form == "clock" else "number"
+        compact = form == "date" and not counts["fraction"] and fit and not fitting["date"]
+        if filled and not fitting[form]:
+            advice = " Write them as 2024-01-31." if compact else ""
+            raise InputError(f"--kind makes {name!r} a {kind}, but no cell holds one.{advice}")
+        return form
+    if kind is not None:
+        # Labels stay as typed, except that 3 and 3.0 are one label in every format.
+        exact = fit == filled and not counts["code"] and not survey.units
+        typed = kind in (Kind.KEY, Kind.TEXT) and counts["fraction"]
+        return "number" if form == "number" and exact and not typed else "text"
+    if not fit or (form == "number" and counts["code"] and not counts["fraction"]):
+        return "text"
+    if form == "number" and (fit < filled or survey.units) and _named_like_a_code(name):
+        return "text"
+    few = len(survey.values) <= FEW
+    if form == "number" and len(survey.units) > 1:
+        if few or len(survey.words) > FEW or fit < filled / 2:
+            return "text"
+        raise _UnclearError(
+            f"Column {name!r} mixes the units {listed(sorted(survey.units))}. Convert them to "
+            f"one, or give --kind '{name}=number' to read the numbers as they stand."
+        )
+    if fit == filled:
+        return form
+    if filled - fit <= STRAY_SHARE * filled and not (few and filled - fit > 2):
+        return form
+    is_blank = [not any(map(str.isdigit, word)) for word in survey.words]
+    if not few and 0 < len(is_blank) <= STRAY_WORDS and all(is_blank):
+        return form
+    if not few and fit > filled / 2 and (form != "number" or counts["fraction"]):
+        what = Kind.DATE if form == "date" else Kind.NUMBER
+        raise _UnclearError(
+            f"Column {name!r} holds {fit:,} {what}s and {filled - fit:,} cells that are not, or "
+            f"are written another way. Give --kind '{name}={what}' to read those as blanks, or "
+            f"--kind '{name}=text' to leave the column out."
+        )
+    return "text"
+
+
+def _named_like_a_code(name: str) -> bool:
+    return name_hint(name) in (Hint.CERTAIN, Hint.LIKELY)
+
+
+def _decimal(
+    name: str, survey: Survey, given: str | None, shown: str | None, separator: str | None
+) -> str:
+    counts = survey.counts
+    best = max(".,", key=counts.__getitem__)
+    if counts[best] < counts["number"] and not given:
+        raise _UnclearError(
+            f"Column {name!r} has both decimal points and decimal commas. Make them alike, or "
+            "give --decimal to read the others as blanks."
+        )
+    if counts["."] != counts[","]:
+        # Cells such as 2.6 outweigh the option, which then settles only the doubtful columns.
+        return given if given and counts[best] < counts["number"] else best
+    if shown or not counts["two_way"]:
+        return shown or "."
+    # With three digits after every mark, only whole cells such as 950 tell the readings apart by
+    # more than a factor; and semicolons are the separator where commas mark decimals.
+    dotted = any("." in value for value in survey.values)
+    if separator == ";" or (counts["two_way"] < counts["number"] and separator and dotted):
+        raise _UnclearError(
+            f"Column {name!r} has numbers of the form {'1.234' if dotted else '1,234'}, where the "
+            "mark may set off decimals or thousands. Give --decimal . or --decimal , to say which "
+            "is the decimal mark."
+        )
+    return "."
+
+
+def _date_order(name: str, survey: Survey, given: str | None, shown: str | None) -> str:
+    counts = survey.counts
+    if counts["dmy"] != counts["mdy"]:
+        return max("dmy", "mdy", key=counts.__getitem__)
+    if counts["swappable"] and not (given or shown):
+        raise _UnclearError(
+            f"Column {name!r} has dates of the form 01/02/2024, where the day or the month may "
+            "come first. Give --date-order dmy or --date-order mdy."
+        )
+    return given or shown or "dmy"
+
+
+def convert(cells: pa.Array, reading: Reading) -> pa.Array:
+    """Text as a dictionary array with nulls for blanks; all else as float64 with NaN."""
+    if reading.form != "text":
+        return pa.array(_values(cells, reading))
+    if not is_text(cells):
+        is_float = pa.types.is_floating(cells.type)
+        cells = spell_numbers(floats(cells)) if is_float else cells.cast(pa.string())
+    words, places = spellings(cells)
+    lower = pc.utf8_lower(words)
+    blank = among(lower, BLANKS if reading.keeps_na else (*BLANKS, "na"))
+    if reading.digits:
+        blank |= ~pc.match_substring_regex(words, r"\d").to_numpy(zero_copy_only=False)
+    missing = np.append(blank, True)[places]
+    indices = pa.array(places, pa.int32(), mask=missing if missing.any() else None)
+    return pa.DictionaryArray.from_arrays(indices, words, safe=False)
+
+
+def _values(cells: pa.Array, reading: Reading) -> Floats:
+    if not is_text(cells):
+        is_time = pa.types.is_timestamp(cells.type)
+        if is_time != (reading.form == "date"):
+            return np.full(len(cells), np.nan)
+        return microseconds(cells) if is_time else floats(cells)
+    quick = {".": plain_numbers, "dmy": plain_dates, "mdy": plain_dates}.get(reading.style)
+    if quick and (values := quick(cells)) is not None:
+        return values
+    words, places = spellings(cells)
+    if reading.form == "number":
+        [values], _ = read_numbers(words, reading.style)
+    else:
+        values = read_dates(words)[reading.style] if reading.form == "date" else read_clocks(words)
+    return np.append(values, np.nan)[places]

@@ -1,0 +1,108 @@
+"""A seeded sample that depends on what the rows hold, and not on their order or format."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from auditor.arrays import Ints
+from auditor.source.records import Cells
+from auditor.source.rows import Batch, Keys, Rows, Tally, tally
+from auditor.table.text import folded, spellings
+
+#: A segment of 2% then has 200 rows, enough to show a valley however long the table is.
+SAMPLE_ROWS = 10_000
+
+_GOLDEN = 0x9E3779B97F4A7C15
+
+
+def mix(keys: Keys) -> Keys:
+    """SplitMix64's finaliser: each bit of the input sways every bit of the output."""
+    keys = keys ^ (keys >> 30)
+    keys *= 0xBF58476D1CE4E5B9
+    keys ^= keys >> 27
+    keys *= 0x94D049BB133111EB
+    keys ^= keys >> 31
+    return keys
+
+
+def _salt(number: int) -> np.uint64:
+    return np.uint64((number + 1) * _GOLDEN % 2**64)
+
+
+def cell_keys(cells: pa.Array, place: int = 0, *, fold: bool = True) -> Keys:
+    """A hash of each converted cell and its column's place; 0 for a blank."""
+    if pa.types.is_floating(cells.type):
+        values = cells.to_numpy() + 0.0  # -0.0 becomes 0.0
+        keys = mix(values.view(np.uint64) + _salt(place))
+        keys[np.isnan(values)] = 0
+        return keys
+    words, places = spellings(cells)
+    text = (folded(words) if fold else words).to_numpy(zero_copy_only=False)
+    keys = mix(pd.util.hash_array(text, categorize=False) + _salt(place))
+    return np.append(keys, np.uint64(0))[places]
+
+
+def row_keys(columns: Iterable[pa.Array], size: int, *, fold: bool = True) -> Keys:
+    """A hash of each row; 0 for a row of blanks."""
+    keys = np.zeros(size, np.uint64)
+    for place, cells in enumerate(columns):
+        keys += cell_keys(cells, place, fold=fold)
+    return keys
+
+
+def batch_keys(batch: Batch) -> Keys:
+    return row_keys(batch.cells, batch.size)
+
+
+def _priority(keys: Keys, occurrence: Ints, seed: int) -> Keys:
+    # Each copy of a row has a priority of its own, or all copies would be drawn together.
+    return mix(mix(keys + _salt(seed)) + occurrence.astype(np.uint64) * np.uint64(_GOLDEN))
+
+
+def _copies(part: Tally, step: int = 1 << 20) -> Iterator[tuple[Ints, Ints]]:
+    """For every row, its key's place in the tally and which copy it is, a bounded run at a time."""
+    ends = np.cumsum(part.counts)
+    for start in range(0, int(ends[-1]), step):
+        rows = np.arange(start, min(start + step, ends[-1]))
+        places = rows if ends[-1] == len(ends) else np.searchsorted(ends, rows, side="right")
+        yield places, ends[places] - 1 - rows
+
+
+def draw(rows: Rows, seed: int) -> tuple[Cells, int]:
+    """The converted rows of least priority, and a digest of all rows that ignores their order."""
+    priorities, positions, digest = np.empty(0, np.uint64), np.empty(0, np.int64), 0
+    for part in tally(rows.map(batch_keys)):
+        digest += int((mix(part.keys) * part.counts.astype(np.uint64)).sum())
+        for places, occurrence in _copies(part):
+            priorities = np.append(priorities, _priority(part.keys[places], occurrence, seed))
+            positions = np.append(positions, part.last[places])
+            if len(priorities) > SAMPLE_ROWS:
+                least = np.argpartition(priorities, SAMPLE_ROWS)[:SAMPLE_ROWS]
+                priorities, positions = priorities[least], positions[least]
+    parts = [[_compact(cells) for cells in batch.cells] for batch in rows.take(np.sort(positions))]
+    return [pa.concat_arrays(column) for column in zip(*parts, strict=True)], digest % 2**64
+
+
+def _compact(cells: pa.Array) -> pa.Array:
+    """Lets go of the spellings of the rows that were not drawn."""
+    return cells.dictionary_decode() if pa.types.is_dictionary(cells.type) else cells
+
+
+def shuffled(sample: Cells, used: Cells, seed: int) -> Ints:
+    """An order for the sample that keys and ignored columns do not sway."""
+    size = len(sample[0])
+    with np.errstate(over="ignore"):
+        # Spreadsheets round the last digits of a number, which must not move its row.
+        coarse = [
+            pa.array(cells.to_numpy().astype(np.float32).astype(np.float64))
+            if pa.types.is_floating(cells.type)
+            else cells
+            for cells in used
+        ]
+    keys = row_keys(coarse, size)
+    order = np.lexsort((row_keys(sample, size, fold=False), row_keys(used, size), keys))
+    occurrence = np.arange(size) - np.searchsorted(keys[order], keys[order])
+    # Another seed than the draw's, whose least priorities are no longer spread evenly.
+    return order[np.argsort(_priority(mix(keys[order]), occurrence, seed), kind="stable")]

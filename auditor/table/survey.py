@@ -1,0 +1,124 @@
+"""The first pass over all rows: how many cells of each column fit each way of reading it."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.arrays import Floats
+from auditor.source.cells import is_text
+from auditor.source.rows import Batch
+from auditor.table.dates import plain_dates, read_clocks, read_dates
+from auditor.table.numbers import CODE, plain_numbers, read_numbers
+from auditor.table.text import NUMERIC_BLANKS, among, matches, spellings
+
+#: Sets of spellings are exact up to this size; past it, only that they are larger is known.
+FEW = 12
+#: Past this a float64 no longer holds every whole number.
+EXACT = 2**53
+# Capitals that are words rather than codes, so that "NA" beside them is a blank.
+_ANSWERS = ("YES", "TRUE", "FALSE", "MALE", "LOW", "HIGH", "GOOD", "BAD", "PASS", "FAIL", "OFF")
+
+
+@dataclass
+class Survey:
+    """Counts of cells. Those that only need to be told from zero may be counted short.
+
+    filled       not blank
+    "." and ","  numbers, under each decimal mark
+    number       numbers under either
+    two_way      numbers whose value depends on the mark, such as 1.234
+    fraction     numbers that are not whole
+    code         digits that a float would change, such as 007
+    dmy, mdy     dates, in each order
+    swappable    dates whose day depends on the order, such as 01/02/2024
+    clock        times of day
+    wordy        text that is not a short code in capitals
+    """
+
+    counts: Counter[str] = field(default_factory=Counter)
+    values: set[str] = field(default_factory=set)
+    #: Spellings that are neither numbers nor dates.
+    words: set[str] = field(default_factory=set)
+    units: set[str] = field(default_factory=set)
+
+    def merge(self, other: "Survey") -> None:
+        self.counts.update(other.counts)
+        for mine, theirs in (self.values, other.values), (self.words, other.words):
+            if len(mine) <= FEW:
+                mine |= theirs
+        self.units |= other.units
+
+
+def survey_batch(batch: Batch) -> tuple[int, list[Survey]]:
+    return batch.size, [_survey(cells) for cells in batch.cells]
+
+
+def _survey(cells: pa.Array) -> Survey:
+    if pa.types.is_timestamp(cells.type) or plain_dates(cells) is not None:
+        filled = len(cells) - cells.null_count
+        return Survey(Counter(filled=filled, dmy=filled, mdy=filled))
+    if not is_text(cells):
+        survey = _survey_numbers(cells.to_numpy(zero_copy_only=False))
+        if pa.types.is_integer(cells.type):
+            ends = pc.min_max(cells).as_py().values()
+            survey.counts["code"] = any(abs(end or 0) > EXACT for end in ends)
+        return survey
+    values = plain_numbers(cells)
+    if values is not None:
+        survey = _survey_numbers(values)
+        if not (survey.counts["fraction"] or pc.any(pc.match_substring(cells, ".")).as_py()):
+            suspect = pc.or_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 8))
+            survey.counts["code"] = int(matches(pc.unique(cells.filter(suspect)), CODE).sum())
+            return survey
+        # One cell such as 2.6 settles the mark for the column; 2.600 does not.
+        for part in cells.slice(0, 64), cells:
+            if matches(part, r"\.(\d{0,2}|\d{4,})$|^[-+]?(0|\d{4,}|)\.|\..*[eE]").any():
+                survey.counts[","] = 0
+                return survey
+    return _survey_text(cells)
+
+
+def _survey_numbers(values: Floats) -> Survey:
+    filled = len(values) - int(np.count_nonzero(np.isnan(values)))
+    counts = Counter(dict.fromkeys(("filled", "number", ".", ",", "wordy"), filled))
+    counts["fraction"] = int(np.count_nonzero(np.floor(values) < values))
+    distinct = np.unique(values[:256])
+    if len(distinct) <= FEW + 1:
+        distinct = pc.unique(pa.array(values)).to_numpy()
+    distinct = distinct[~np.isnan(distinct)][: FEW + 1]
+    return Survey(counts, {f"{value:.15g}" for value in distinct.tolist()})
+
+
+def _survey_text(cells: pa.Array) -> Survey:
+    words, places = spellings(cells)
+    weights = np.bincount(places, minlength=len(words) + 1)[:-1]
+    filled = (weights > 0) & ~among(pc.utf8_lower(words), NUMERIC_BLANKS)
+    words, weights = words.filter(filled), weights[filled]
+    found = {"wordy": ~matches(words, "^[A-Z]{2,5}$") | among(words, _ANSWERS)}
+    survey = Survey(values=_few(words))
+    if not matches(words, r"\d|(?i)^.?inf").any():
+        survey.words = set(survey.values)
+    else:
+        (dot, comma), survey.units = read_numbers(words, ".,")
+        dates = read_dates(words)
+        for name, values in {".": dot, ",": comma, "clock": read_clocks(words), **dates}.items():
+            found[name] = ~np.isnan(values)
+        found["number"] = found["."] | found[","]
+        found["two_way"] = found["."] & found[","] & (dot != comma)
+        found["fraction"] = (np.floor(dot) < dot) | (np.floor(comma) < comma)
+        found["code"] = matches(words, CODE)
+        found["swappable"] = found["dmy"] & found["mdy"] & (dates["dmy"] != dates["mdy"])
+        known = found["number"] | found["dmy"] | found["mdy"] | found["clock"]
+        survey.words = _few(words.filter(~known))
+        numbers = np.unique(dot[found["."]])[: FEW + 1]
+        survey.values = _few(words.filter(~found["."])) | {f"{n:.15g}" for n in numbers.tolist()}
+    survey.counts.update({name: int(weights[where].sum()) for name, where in found.items()})
+    survey.counts["filled"] = int(weights.sum())
+    return survey
+
+
+def _few(words: pa.Array) -> set[str]:
+    return set(pc.unique(words.slice(0, 100 * FEW)).slice(0, FEW + 1).to_pylist())

@@ -1,0 +1,67 @@
+"""Text cells, which are worked on once for each distinct spelling."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from auditor.arrays import Floats, Ints, Mask
+
+#: Blank in any column, in lower case. "NA" is one too, unless it stands among codes.
+BLANKS = ("", "?", "n/a", "#n/a", "nan", "null", "(null)", "<na>", "nat", "\\n", "(blank)")
+#: Blank among numbers and dates. Among words, "None" and "-" may be answers.
+NUMERIC_BLANKS = (
+    *BLANKS,
+    *("na", "n.a.", "n.a", "n/d", "nd", "k.a.", "none", "nil", "missing", "unknown", "undefined"),
+    *("-", "--", "---", "\u2013", "\u2014", ".", "..", "...", "*", "??", "0000-00-00"),
+    *("#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv"),
+)
+_PADDING = " \t\r\n\u00a0\u202f\u2009\u3000\u200b\ufeff"
+
+
+def spellings(cells: pa.Array) -> tuple[pa.Array, Ints]:
+    """The distinct spellings without their padding, and each cell's place among them.
+
+    A missing cell points past the end.
+    """
+    coded = cells if pa.types.is_dictionary(cells.type) else pc.dictionary_encode(cells)
+    words = pc.utf8_trim(coded.dictionary, _PADDING)
+    places = coded.indices.fill_null(len(words)) if coded.null_count else coded.indices
+    return (words.fill_null("") if words.null_count else words), places.to_numpy()
+
+
+def folded(words: pa.Array) -> pa.Array:
+    """One form for the spellings of a level, whatever their case, spacing and accents' coding."""
+    if not pc.all(pc.string_is_ascii(words)).as_py():
+        words = pc.utf8_normalize(words, "NFKD")
+    if pc.any(pc.match_substring(words, "  ")).as_py():
+        words = pc.replace_substring_regex(words, " +", " ")
+    return pc.utf8_lower(words)
+
+
+def among(words: pa.Array, wanted: Iterable[str]) -> Mask:
+    return mask(pc.is_in(words, pa.array(wanted, pa.string())))
+
+
+def matches(words: pa.Array, pattern: str) -> Mask:
+    return mask(pc.match_substring_regex(words, pattern))
+
+
+def mask(flags: pa.Array) -> Mask:
+    filled = flags.fill_null(False) if flags.null_count else flags
+    return np.asarray(filled.to_numpy(zero_copy_only=False))
+
+
+def floats(cells: pa.Array) -> Floats:
+    """Numbers, or plainly written ones, with NaN for blanks."""
+    return np.asarray(cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
+
+
+def spell_numbers(values: Floats) -> pa.Array:
+    """Numbers as a person would type them: 17850, not 17850.0."""
+    whole = (np.abs(values) < 2**63) & (values == np.floor(values))
+    digits = pa.array(np.where(whole, values, 0).astype(np.int64), mask=~whole).cast(pa.string())
+    if (whole | np.isnan(values)).all():
+        return digits
+    return pc.coalesce(digits, pa.array(values, from_pandas=True).cast(pa.string()))
