@@ -26,7 +26,7 @@ NEARLY_ALL = 0.9
 #: Low, middle and high.
 NUMBER_WORDS = ("low", "mid", "high")
 DATE_WORDS = ("early", "mid-period", "late")
-#: Longer column names and levels are cut short in a name. The description has them in full.
+#: Longer column names and levels are cut short on page one and in names, but not in descriptions.
 LONGEST_WORD = 36
 
 
@@ -100,7 +100,7 @@ def _feature(trait: Trait, value: float | None, segment: Segment) -> Feature | N
         often = "" if value >= NEARLY_ALL else "mostly " if value > 0.5 else "more often "
         # A rare level stands out sharply, but describes few of the segment's rows.
         weight = contrast * min(1, 2 * value)
-        phrase = f"{_short(name)}: {often}{_short(str(trait.level))}"
+        phrase = f"{shortened(name)}: {often}{shortened(str(trait.level))}"
         return Feature(
             weight,
             name,
@@ -119,12 +119,12 @@ def _feature(trait: Trait, value: float | None, segment: Segment) -> Feature | N
     return Feature(
         weight,
         name,
-        f"{word} {_short(name)}",
+        f"{word} {shortened(name)}",
         f"{name} averages {shown}, against {overall} overall.",
     )
 
 
-def _short(text: str) -> str:
+def shortened(text: str) -> str:
     """Keeps both ends, since long names often differ only in their last words."""
     half = LONGEST_WORD // 2
     cut = f"{text[:half].rstrip()}…{text[-half:].lstrip()}"
