@@ -103,9 +103,7 @@ def _opened(path: Path, name: str) -> Iterator[IO[bytes]]:
 def _encoding(start: bytes, name: str) -> str:
     found = chardet.detect(start, max_bytes=HEAD_BYTES, include_encodings=ENCODINGS)["encoding"]
     if found is None:
-        raise InputError(
-            f"{name} is a binary file, not a table in CSV, Parquet, Excel, JSON Lines or DuckDB form."
-        )
+        raise InputError(f"{name} is a binary file, not CSV, Parquet, Excel, JSON Lines or DuckDB.")
     return "utf-8" if found.lower() in ("ascii", "utf-8-sig") else found
 
 

@@ -2,5 +2,6 @@
 
 from auditor.table.quality import table_measures
 from auditor.table.reading import read_table
+from auditor.table.starter import starter_schema
 
-__all__ = ["read_table", "table_measures"]
+__all__ = ["read_table", "starter_schema", "table_measures"]

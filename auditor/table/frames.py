@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from auditor.arrays import Floats, Ints
 from auditor.source.records import Cells
 from auditor.table.kinds import LEVELLED, Plan, spell_values
+from auditor.table.readings import Reading, convert
 from auditor.table.records import Kind
 from auditor.table.text import folded, spellings
 
@@ -18,6 +19,15 @@ from auditor.table.text import folded, spellings
 def to_frame(plans: Sequence[Plan], cells: Cells) -> pd.DataFrame:
     columns = {plan.name: _column(plan, column) for plan, column in zip(plans, cells, strict=True)}
     return pd.DataFrame(columns)
+
+
+def unaltered(cells: pa.Array, reading: Reading) -> "pd.Series[Any]":
+    """A source's cells as numbers, dates or text, with placeholder codes and spellings kept."""
+    converted = convert(cells, reading)
+    if reading.form == "text":
+        return pd.Series(pd.array(converted.cast(pa.large_string()), dtype="str"))
+    values = converted.to_numpy()
+    return pd.Series(values.astype("datetime64[us]") if reading.form == "date" else values)
 
 
 def real_values(plan: Plan, cells: pa.Array) -> Floats:

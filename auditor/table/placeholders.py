@@ -6,10 +6,8 @@ from auditor.arrays import Floats, Ints
 
 _NINES = [10.0**digits - 1 for digits in range(2, 11)]
 _POSITIVE = [*_NINES, 97, 98, 997, 998, 9997, 9998, 99998, 999.9, 999.99, 9999.9, 9999.99, 99999.99]
-CODES = np.array(
-    [*_POSITIVE, *(-code for code in _POSITIVE), 9, 2**31 - 1]
-    + [-1, -7, -8, -9, -77, -88, -99.9, -99.99, -777, -888, -32768, -(2**31)]
-)
+_NEGATIVE = [-1, -7, -8, -9, -77, -88, -99.9, -99.99, -777, -888, -32768, -(2**31)]
+CODES = np.array([*_POSITIVE, *(-code for code in _POSITIVE), *_NEGATIVE, 9, 2**31 - 1])
 #: The first and last days of databases and spreadsheets.
 DAY_CODES = np.array(
     ["1753-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "1970-01-01", "2099-12-31"],

@@ -10,6 +10,7 @@ from auditor.arrays import Ints
 from auditor.evidence.records import Measure
 from auditor.source.rows import Batch, Keys, Rows, tally
 from auditor.table.frames import level_codes, real_values
+from auditor.table.hints import Hint, name_hint
 from auditor.table.kinds import Plan, spell_values
 from auditor.table.records import Finding, Kind, Table
 from auditor.table.sampling import row_keys
@@ -114,7 +115,7 @@ def _column_findings(
     if number := reading.strays:
         what = "a date" if reading.form == "date" else "a number"
         yield "unreadable", number, f"{_some(number, 'cell')} without {what}, read as blank."
-    if reading.numbers:
+    if reading.numbers and name_hint(plan.name) not in (Hint.CERTAIN, Hint.LIKELY):
         message = (
             f"Read as {plan.kind}, since only {reading.numbers:,} of its {rows - blanks:,} cells "
             "are numbers. --kind can make it a number, with the others as blanks."

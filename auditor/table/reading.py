@@ -14,11 +14,11 @@ from auditor.source.options import ReadOptions
 from auditor.source.records import Source
 from auditor.source.rows import Batch, Rows
 from auditor.table import quality
-from auditor.table.frames import to_frame
+from auditor.table.frames import to_frame, unaltered
 from auditor.table.hints import Hint, name_hint
 from auditor.table.kinds import Plan, plan_column
 from auditor.table.readings import Reading, choose_readings, convert
-from auditor.table.records import Column, Kind, Table
+from auditor.table.records import Column, Kind, Table, Violation
 from auditor.table.sampling import draw, shuffled
 from auditor.table.survey import Survey, survey_batch
 
@@ -62,7 +62,8 @@ def read_table(
     plans = [replace(plan, reason=unused.get(plan.name, plan.reason)) for plan in plans]
     counts = quality.count(rows, plans)
     _check_usable(opened.name, plans, counts)
-    violations = ()
+    layout = dict(zip(names, kept.items(), strict=True))
+    violations = () if schema is None else _violations(schema, raw, layout, total)
     raw.release()
 
     used = [cells for cells, plan in zip(sample, plans, strict=True) if plan.reason is None]
@@ -86,6 +87,7 @@ def read_table(
         findings=tuple(quality.findings(plans, counts, total, opened.set_aside)),
         fingerprint=hashlib.sha256(repr((names, total, digest)).encode()).hexdigest()[:16],
         outlier_rows=counts.outlier_rows,
+        unaltered=lambda: raw.map(partial(_unaltered_frame, layout)),
     )
 
 
@@ -137,6 +139,20 @@ def _typed_frame(plans: Sequence[Plan], batch: Batch) -> pd.DataFrame:
     frame = to_frame(plans, batch.cells)
     frame.index = pd.RangeIndex(batch.start, batch.start + batch.size)
     return frame
+
+
+def _unaltered_frame(layout: dict[str, tuple[int, Reading]], batch: Batch) -> pd.DataFrame:
+    return pd.DataFrame({name: unaltered(batch.cells[i], how) for name, (i, how) in layout.items()})
+
+
+def _violations(
+    schema: object, raw: Rows, layout: dict[str, tuple[int, Reading]], total: int
+) -> tuple[Violation, ...]:
+    # pandera takes a quarter of a second to import, which only a contract should cost.
+    from auditor.table.contract import check_contract
+    from auditor.table.schemas import load_schema
+
+    return check_contract(load_schema(schema), raw, layout, total)
 
 
 def _check_usable(name: str, plans: Sequence[Plan], counts: quality.Counts) -> None:

@@ -1,0 +1,94 @@
+import io
+import sys
+
+import duckdb
+import numpy as np
+import pandas as pd
+import polars
+import pytest
+
+from auditor.errors import InputError
+from auditor.source import rows
+from auditor.source.writing import write_rows
+from auditor.table import read_table
+
+rng = np.random.default_rng(0)
+FRAME = pd.DataFrame(
+    {
+        "code": [f"{i:04}" for i in range(60)],
+        "spend": rng.lognormal(7, 1, 60).round(2),
+        "town": rng.choice(["Köln", "München", "Düsseldorf"], 60),
+        "day": pd.date_range("2024-01-01", periods=60, freq="3D"),
+        "member": rng.random(60) < 0.5,
+    }
+)
+CSV = FRAME.to_csv(index=False)
+WRITERS = {
+    "plain.csv.gz": lambda p: FRAME.to_csv(p, index=False),
+    "german.csv": lambda p: FRAME.to_csv(
+        p, index=False, sep=";", decimal=",", encoding="cp1252", date_format="%d.%m.%Y"
+    ),
+    "wide.txt": lambda p: FRAME.to_csv(
+        p, index=False, sep="\t", encoding="utf-16", date_format="%m/%d/%Y"
+    ),
+    "report.csv": lambda p: p.write_text(f"Sales report\n\n{CSV},,,,\nTotal,9,,,\n", "utf-8-sig"),
+    "t.parquet": lambda p: FRAME.to_parquet(p, partition_cols=["member"]),
+    "t.xlsx": lambda p: FRAME.to_excel(p, index=False, startrow=2, startcol=1),
+    "t.jsonl": lambda p: FRAME.to_json(p, orient="records", lines=True, date_format="iso"),
+}
+
+
+def assert_same(table):
+    pd.testing.assert_frame_equal(table.sample, read_table(FRAME).sample)
+    assert sum(map(len, table.batches())) == table.rows == 60
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_every_format_gives_the_frames_sample(tmp_path, name):
+    WRITERS[name](tmp_path / name)
+    assert_same(read_table(tmp_path / name))
+
+
+def test_databases_globs_polars_and_standard_input(tmp_path, monkeypatch):
+    with duckdb.connect(tmp_path / "it's.duckdb") as connection:
+        connection.from_df(FRAME).create("sales")
+    assert_same(read_table(tmp_path / "it's.duckdb"))
+    FRAME[:30].to_csv(tmp_path / "a.csv", index=False)
+    FRAME[30:].to_csv(tmp_path / "b.csv", index=False)
+    assert_same(read_table(tmp_path / "*.csv"))
+    assert_same(read_table(polars.from_pandas(FRAME)))
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(CSV.encode())))
+    assert_same(read_table("-"))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "is empty"),
+        (b"a,b\n", "no rows"),
+        (b"a,b\n1,2\n", "only one row"),
+        (b"a,b\n1,2\n1,2\n", "alike"),
+        (b"a,b\n1,2\n3,4\n5,6,7\n8,9\n1,5\n", "Line 4 "),
+        (b"a,b\n01/02/2024,1\n03/04/2024,2\n", "--date-order"),
+        (b"a;b\n1.234;1\n950;2\n", "--decimal"),
+        (b"PAR1\0\0\0", "Parquet"),
+        (bytes(range(256)) * 9, "binary"),
+    ],
+)
+def test_bad_input_names_its_cause(tmp_path, content, message):
+    (tmp_path / "t.csv").write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        read_table(tmp_path / "t.csv")
+
+
+@pytest.mark.parametrize("limit", [1, 100])
+def test_keys_are_tallied_alike_in_memory_and_on_disk(monkeypatch, limit):
+    monkeypatch.setattr(rows, "SORTED_KEYS", limit)
+    parts = rows.tally(iter(np.array([[7, 0, 2], [7, 7, 0]], np.uint64)))
+    assert {row for part in parts for row in zip(*part, strict=True)} == {(7, 3, 4), (2, 1, 2)}
+
+
+def test_written_text_stays_text(tmp_path):
+    frames = [pd.DataFrame({"=k": ["0001", "=1+1"]}), pd.DataFrame({"=k": ["-5"]})]
+    write_rows(frames, tmp_path / "out", ".csv")
+    assert pd.read_csv(tmp_path / "out", dtype=str)["'=k"].tolist() == ["0001", "'=1+1", "-5"]

@@ -1,0 +1,89 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from auditor.errors import InputError
+from auditor.source.options import ReadOptions
+from auditor.table import read_table, table_measures
+
+rng = np.random.default_rng(0)
+NOISE = rng.normal(size=1000)
+
+
+def read(values, name="x", **options):
+    return read_table(
+        pd.DataFrame({name: np.resize(values, 1000), "noise": NOISE}), ReadOptions(**options)
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "kind"),
+    [
+        ("income", rng.choice(90_000, 1000, replace=False), "number"),
+        ("x", rng.permutation(1000), "key"),
+        ("customerId", rng.integers(150, size=1000), "key"),
+        ("x", [f"level {i}" for i in range(120)], "category"),
+        ("x", [f"a remark numbered {i}" for i in range(1000)], "text"),
+        ("x", ["Yes", "yes ", "YES", "no"], "flag"),
+        ("x", ["US", "NA", "DE"], "category"),
+        ("x", ["$1,200.50", "?", "($3.00)", "$7"], "number"),
+        ("x", ["3 Feb 2024", "March 4, 2021"], "date"),
+    ],
+)
+def test_kinds(name, values, kind):
+    assert read(values, name).columns[0].kind == kind
+
+
+@pytest.mark.parametrize(
+    ("values", "blanks"),
+    [
+        (np.r_[[-999] * 5, NOISE[5:]], 5),
+        (np.r_[[-1] * 600, rng.integers(1, 300, 400)], 600),
+        (np.r_[[99] * 30, rng.integers(1, 6, 970)], 30),
+        (rng.integers(1, 101, 1000), 0),
+        (rng.integers(-5, 6, 1000), 0),
+        ([-1, 0, 1], 0),
+        ([199, 499, 999], 0),
+    ],
+)
+def test_placeholders_are_blanks_and_real_values_are_not(values, blanks):
+    table = read(values)
+    assert table.sample["x"].isna().sum() == blanks
+    assert table_measures(table)["quality.placeholder_share"] == blanks / 2000
+
+
+def test_listed_levels_keep_their_order_and_admit_no_others():
+    table = read(["high", "low"], kinds={"x": ["low", "high"]})
+    assert table.sample["x"].cat.categories.tolist() == ["low", "high"]
+    with pytest.raises(InputError, match="outside the levels"):
+        read(["high", "low", "mid"], kinds={"x": ["low", "high"]})
+
+
+def test_the_sample_ignores_row_order_and_draws_copies_apart():
+    frame = pd.DataFrame({"a": np.repeat(["p", "q", "r"], [1200, 20_000, 18_800])})
+    table = read_table(frame)
+    pd.testing.assert_frame_equal(
+        table.sample, read_table(frame.sample(frac=1, random_state=1)).sample
+    )
+    assert 240 < (table.sample["a"] == "p").sum() < 360
+    assert table_measures(table)["quality.duplicate_share"] == frame.duplicated().mean()
+
+
+CELLS = [st.floats(), st.integers(), st.booleans(), st.text(max_size=5), st.datetimes()]
+COLUMNS = st.one_of(
+    st.lists(st.none() | cell, min_size=6, max_size=6) for cell in [*CELLS, st.one_of(CELLS)]
+)
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=100)
+@given(st.lists(COLUMNS, max_size=3))
+def test_any_frame_gives_a_table_or_an_input_error(columns):
+    frame = pd.DataFrame({i: pd.Series(column, dtype=object) for i, column in enumerate(columns)})
+    try:
+        table = read_table(frame)
+    except InputError as error:
+        assert "table" in str(error) or "Column" in str(error)
+    else:
+        assert sum(map(len, table.batches())) == 6
