@@ -19,7 +19,10 @@ from auditor.source.records import Source
 
 def open_workbook(path: Path, name: str, options: ReadOptions) -> Source:
     try:
-        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+        with (
+            path.open("rb") as stream,
+            CalamineWorkbook.from_filelike(stream, load_merged_cells=False) as book,
+        ):
             sheet = book.get_sheet_by_name(_sheet_name(book, name, options.sheet))
             check_width(name, sheet.width)
             if sheet.width * sheet.height > MAX_SHEET_CELLS:

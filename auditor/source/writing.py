@@ -36,7 +36,9 @@ def write_rows(batches: Iterable[pd.DataFrame], path: Path, suffix: str) -> None
         return
     with path.open("wb") as file:
         for table in tables:
-            options = arrow_csv.WriteOptions(table is first, delimiter=SEPARATORS[suffix])
+            options = arrow_csv.WriteOptions(
+                include_header=table is first, delimiter=SEPARATORS[suffix]
+            )
             names = _defused(pa.array(table.column_names, pa.string())).to_pylist()
             columns = [_for_text_file(column) for column in table.columns]
             arrow_csv.write_csv(pa.table(columns, names=names), file, options)
