@@ -21,9 +21,11 @@ def open_workbook(path: Path, name: str, options: ReadOptions) -> Source:
     try:
         with (
             path.open("rb") as stream,
-            CalamineWorkbook.from_filelike(stream, load_merged_cells=False) as book,
+            CalamineWorkbook.from_filelike(stream) as book,
         ):
-            sheet = book.get_sheet_by_name(_sheet_name(book, name, options.sheet))
+            sheet = book.get_sheet_by_name(
+                _sheet_name(book, name, options.sheet), load_merged_cells=False
+            )
             check_width(name, sheet.width)
             if sheet.width * sheet.height > MAX_SHEET_CELLS:
                 raise InputError(
@@ -53,7 +55,7 @@ def _sheet_name(book: CalamineWorkbook, name: str, wanted: str | None) -> str:
     ]
     if len(shown) > 1:
         # A cover or a page of notes has a single column; the table is not in doubt beside those.
-        sizes = {sheet: book.get_sheet_by_name(sheet) for sheet in shown}
+        sizes = {sheet: book.get_sheet_by_name(sheet, load_merged_cells=False) for sheet in shown}
         filled = [sheet for sheet in shown if sizes[sheet].height > 1]
         shown = [sheet for sheet in filled if sizes[sheet].width > 1] or filled or shown[:1]
     if len(shown) != 1:
