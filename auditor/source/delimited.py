@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import chardet
 import pyarrow as pa
@@ -83,7 +83,7 @@ def _opened(path: Path, name: str) -> Iterator[IO[bytes]]:
     import lzma
     import zlib
 
-    openers = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+    openers: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
     try:
         if path.suffix.lower() == ".zip":
             with zipfile.ZipFile(path) as archive:

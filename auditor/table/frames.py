@@ -69,7 +69,7 @@ def _column(plan: Plan, cells: pa.Array) -> Any:
     if plan.kind in LEVELLED or plan.kind is Kind.CONSTANT:
         codes, levels = level_codes(plan, cells)
         dtype = pd.CategoricalDtype(pd.Index(levels, dtype="str"), plan.kind is Kind.ORDERED)
-        column = pd.Categorical.from_codes(codes, dtype=dtype, validate=False)  # type: ignore[arg-type]
+        column = pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
         return column.astype("str") if plan.kind is Kind.CONSTANT else column
     if plan.reading.form != "text":
         cells = spell_values(real_values(plan, cells), plan.reading)

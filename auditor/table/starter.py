@@ -33,12 +33,13 @@ class _Seen:
         if values.dtype.kind == "f":
             self.dtype = "float64"
             # A floor of zero is safe only where values pile up near it or keep well clear of it.
-            normal_tail = 1.5 * values.min() < values.std() and not values.skew() > 1
+            skew: Any = values.skew()
+            normal_tail = 1.5 * values.min() < values.std() and not skew > 1
             self.negative |= bool(values.min() < 0 or (normal_tail and values.min() > 0))
         elif values.dtype.kind == "M":
             self.dtype = "datetime64[ns]"
         elif len(self.levels) <= LISTED_LEVELS:
-            self.levels.update(values.value_counts().to_dict())
+            self.levels.update({str(level): n for level, n in values.value_counts().items()})
 
 
 def starter_schema(table: Table) -> str:
