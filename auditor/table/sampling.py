@@ -19,7 +19,8 @@ _GOLDEN = 0x9E3779B97F4A7C15
 
 def mix(keys: Keys) -> Keys:
     """SplitMix64's finaliser: each bit of the input sways every bit of the output."""
-    keys = np.bitwise_xor(keys, keys >> 30)
+    keys = keys.copy()
+    keys ^= keys >> 30
     keys *= 0xBF58476D1CE4E5B9
     keys ^= keys >> 27
     keys *= 0x94D049BB133111EB
