@@ -35,7 +35,7 @@ def render_markdown(record: AuditRecord) -> str:
             [
                 "| Outcome | Rule | Metric | Value | Needs | Note |",
                 "|---|---|---|--:|---|---|",
-                *(_row(outcome, record) for outcome in record.decision.outcomes),
+                *(_row(outcome, record) for outcome in wording.shown_outcomes(record)),
             ]
         ),
     ]

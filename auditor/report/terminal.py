@@ -27,11 +27,12 @@ def render_text(record: "AuditRecord", *, colour: bool = False, width: int = WID
     lines = [painted(printable(f"{verdict}  {record.name}: {explanation.headline}"), verdict)]
     for sentence in (explanation.summary, *explanation.notices):
         lines += wrap(sentence, width)
-    outcomes = [o for o in record.decision.outcomes if o.status is not Status.SKIPPED]
+    shown = wording.shown_outcomes(record)
+    outcomes = [o for o in shown if o.status is not Status.SKIPPED]
     rows = aligned([_cells(outcome, record) for outcome in outcomes])
     lines += ["", printable(f"Rules ({record.provenance.pack.name})")]
     lines += [painted(row, wording.status_word(o)) for row, o in zip(rows, outcomes, strict=True)]
-    if skipped := len(record.decision.outcomes) - len(outcomes):
+    if skipped := len(shown) - len(outcomes):
         lines.append(f"{INDENT}{skipped} more skipped: no baseline was given")
     for title, items in wording.sections(record):
         lines += ["", printable(title)]

@@ -23,6 +23,8 @@ HEADLINES = {
     Cause.RULE_UNEVALUATED: "A rule could not be evaluated",
 }
 
+CONTRACT = Rule("contract", "contract.violations", "==", 0, description="The rows meet the schema")
+
 NOT_FAULTY = "This does not mean that the data is faulty."
 #: The columns that a sentence names as carrying the structure, and the least they must carry.
 NAMED_DRIVERS = 3
@@ -75,6 +77,12 @@ def status_word(outcome: Outcome) -> str:
     return "not evaluated" if outcome.status is Status.UNEVALUATED else outcome.status.value
 
 
+def shown_outcomes(record: "AuditRecord") -> tuple[Outcome, ...]:
+    """The rules' outcomes, after a violated contract's, so that a fail never looks all green."""
+    contract = Outcome(CONTRACT, Status.FAILED, binding=True, value=len(record.violations))
+    return (contract,) * bool(record.violations) + record.decision.outcomes
+
+
 def shown_value(outcome: Outcome) -> str:
     return beside(outcome.value, outcome.rule.threshold)
 
@@ -107,12 +115,13 @@ def outcome_sentence(outcome: Outcome) -> str:
 
 def violation_sentence(violation: "Violation") -> str:
     subject = "The table" if violation.column is None else f"Column {violation.column}"
-    sentence = f"{subject} fails the check {violation.check}"
     if not violation.rows:
-        return f"{sentence}."
+        # A check with no rows to point at is phrased as what is wrong, such as a missing column.
+        return f"{subject} breaks the contract: {violation.check}."
     some = "such as " if violation.count > len(violation.rows) else ""
     rows = listing(violation.rows, longest=len(violation.rows))
-    return f"{sentence} in {counted(violation.count, 'row')} ({some}{rows})."
+    where = f"in {counted(violation.count, 'row')} ({some}{rows})"
+    return f"{subject} fails the check {violation.check} {where}."
 
 
 def finding_sentence(finding: "Finding") -> str:

@@ -184,7 +184,8 @@ def test_init_then_a_green_run_then_a_red_one(cli):
     customers(seed=1).rename(columns={"age": "years"}).to_csv("customers.csv", index=False)
     run = cli("check")
     assert run.status == 1
-    assert "violates its contract" in run.out and "Column age" in run.out
+    assert "failed  contract.violations" in run.out
+    assert "Column age breaks the contract: column is missing." in run.out
 
 
 def test_init_keeps_its_options_and_the_users_files(cli):
