@@ -1,5 +1,6 @@
 """Sets the clusterers' partitions beside each other, and the segments beside known labels."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -55,13 +56,22 @@ def compare(points: Floats, graph: Graph, partitions: Sequence[Partition]) -> Co
     nmi_matrix, fmi_matrix = _agreement(partitions, nmi), _agreement(partitions, fmi)
     modularities = [p.parameters["modularity"] for p in partitions if "modularity" in p.parameters]
     measures: dict[str, Measure] = {
-        "graph.modularity": max(modularities)
-        if modularities
-        else Undefined("no graph method had edges to work on"),
+        "graph.modularity": max(modularities) if modularities else _without_modularity(graph),
         "agreement.raw_nmi": _median_between(nmi_matrix),
         "agreement.raw_fmi": _median_between(fmi_matrix),
     }
     return Comparison(scored, nmi_matrix, fmi_matrix, measures)
+
+
+def _without_modularity(graph: Graph) -> Undefined:
+    if graph.connected:
+        return Undefined("no graph method ran")
+    # Rounded down, so that the figure works when it is given as the cut-off.
+    highest = math.floor(graph.highest_connected_cutoff * 1e4) / 1e4
+    return Undefined(
+        f"the graph is disconnected at cut-off {graph.cutoff} and above; "
+        f"it is connected up to {highest}"
+    )
 
 
 def _score(partition: Partition, scorer: Scorer, graph: Graph) -> ScoredPartition:

@@ -39,6 +39,8 @@ class Graph:
     #: The cut-off that was asked for, if any.
     fixed_cutoff: float | None
     full: bool
+    #: All the cut-offs of the audit, rising. Where there are any, `fixed_cutoff` is one of them.
+    asked_cutoffs: tuple[float, ...] = ()
 
     @property
     def rows(self) -> int:
@@ -50,7 +52,10 @@ class Graph:
 
     @property
     def connected(self) -> bool:
-        return self.highest_connected_cutoff >= self.cutoff - ROUNDING
+        return self.connected_at(self.cutoff)
+
+    def connected_at(self, cutoff: float) -> bool:
+        return self.highest_connected_cutoff >= cutoff - ROUNDING
 
     @cached_property
     def links(self) -> Links:

@@ -1,6 +1,7 @@
 """The graph in plain numbers, for the result and its charts."""
 
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 
 import numpy as np
 
@@ -33,6 +34,9 @@ class GraphSummary:
     cutoff: float
     edges: int
     connected: bool
+    highest_connected_cutoff: float
+    #: The cut-offs that were asked for but leave the graph disconnected: no graph method ran there.
+    skipped_cutoffs: tuple[float, ...]
     #: The similarities of all pairs among the first `histogram_rows` rows: bin borders and counts.
     similarity_bins: tuple[float, ...]
     similarity_counts: tuple[int, ...]
@@ -56,6 +60,8 @@ def summarise(points: Floats, graph: Graph, *, seed: int) -> GraphSummary:
         cutoff=graph.cutoff,
         edges=graph.edges,
         connected=graph.connected,
+        highest_connected_cutoff=graph.highest_connected_cutoff,
+        skipped_cutoffs=tuple(filterfalse(graph.connected_at, graph.asked_cutoffs)),
         similarity_bins=tuple(bins.tolist()),
         similarity_counts=tuple(counts.tolist()),
         histogram_rows=len(shown),
@@ -67,7 +73,8 @@ def summarise(points: Floats, graph: Graph, *, seed: int) -> GraphSummary:
 
 def _cutoffs(graph: Graph) -> list[float]:
     others = FULL_CUTOFFS if graph.full else np.quantile(graph.neighbours.similarities, SHARES_CUT)
-    return sorted({graph.cutoff, graph.highest_connected_cutoff, *map(float, others)})
+    own = {graph.cutoff, graph.highest_connected_cutoff, *graph.asked_cutoffs}
+    return sorted(own.union(map(float, others)))
 
 
 def _curve_point(graph: Graph, small: Graph, cutoff: float, seed: int) -> CurvePoint:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from auditor.recipes.default import default
+from auditor.recipes.paper import paper
 from auditor.recipes.records import Clustering, Ingredients
 
-RECIPES: dict[str, Callable[[Ingredients], Clustering]] = {"default": default}
+RECIPES: dict[str, Callable[[Ingredients], Clustering]] = {"default": default, "paper": paper}
