@@ -4,6 +4,7 @@ python -m benchmarks.report marketing_campaign.csv [--runs 5]
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -45,12 +46,14 @@ def rendering(name, source, runs):
 
 
 def command_seconds(table, *outputs):
-    start = time.perf_counter()
+    """The time on the clock and the CPU time, which other work on the machine sways less."""
+    start = np.array(os.times())
     with tempfile.TemporaryDirectory() as folder:
         named = [word for kind in outputs for word in (f"--{kind}", f"{folder}/out.{kind}")]
         command = [sys.executable, "-m", "auditor", "check", table, *named]
         subprocess.run(command, check=True, capture_output=True)
-    return time.perf_counter() - start
+    *_, user, system, elapsed = np.array(os.times()) - start
+    return elapsed, user + system
 
 
 def main():
@@ -68,8 +71,10 @@ def main():
     pairs = [
         (command_seconds(table, "json"), command_seconds(table, "json", "pdf")) for _ in range(runs)
     ]
-    without, with_pdf = map(median, zip(*pairs, strict=True))
-    print(f"command: {without:.1f} s, with the PDF {with_pdf:.1f} s ({with_pdf / without:.2f}x)")
+    for clock, without, with_pdf in zip(("wall", "CPU"), *np.median(pairs, axis=0), strict=True):
+        print(
+            f"{clock}: {without:.1f} s, with the PDF {with_pdf:.1f} s ({with_pdf / without:.2f}x)"
+        )
 
 
 if __name__ == "__main__":

@@ -48,6 +48,14 @@ def test_the_valley_draws_the_counts_and_each_windows_mean_height():
     assert (band[0], band[3]) == (plot.across(2), plot.across(4))
 
 
+def test_thin_bars_are_joined_so_that_chance_does_not_look_like_a_gap():
+    profile = Profile(tuple(range(32)), (9, 0) * 15 + (9,), ((0, 10), (10, 20), (20, 30)))
+    plot = charts.valley(profile, "best candidate", low=False)
+    [bars] = coordinates(plot, "bars")
+    assert bars[2::5] == [plot.up(9)] * 15
+    assert [line[1] for line in coordinates(plot, "level")] == [plot.up(9)] * 3
+
+
 def test_cut_offs_near_one_get_labels_that_differ_and_do_not_touch():
     cutoffs = [0.9986, 0.9991, 0.999_999_7, 0.999_999_96, 1.0]
     graph = SimpleNamespace(curve=[CurvePoint(cutoff, 9, True, 0.5) for cutoff in cutoffs])

@@ -15,6 +15,9 @@ from auditor.separation.records import Profile
 
 #: Room above the highest value, for a label.
 HEADROOM = 1.2
+#: Bars of fewer rows are so ragged that chance looks like a gap, so they are joined in pairs.
+ROWS_A_BAR = 15
+FEWEST_BARS = 12
 MAP_WIDTH = 410
 #: A map grows with its segments, whose badges need the room.
 MAP_HEIGHTS = (250, 360)
@@ -27,18 +30,20 @@ GOLDEN = (5**0.5 - 1) / 2
 
 def valley(profile: Profile, middle_name: str, *, low: bool) -> Plot:
     """Held-out rows along the cut, with the mean height of each of the three windows."""
-    edges = profile.edges
+    edges, counts = profile.edges, profile.counts
+    if len(counts) >= 2 * FEWEST_BARS and np.mean(counts) < ROWS_A_BAR:
+        edges, counts = edges[::2], tuple(map(sum, zip(counts[::2], counts[1::2], strict=False)))
     x = Axis("Rows in order, from one side of the cut to the other", edges[0], edges[-1])
-    plot = Plot(x, _from_zero("Rows", profile.counts, whole=True), WIDE if low else LARGE)
+    plot = Plot(x, _from_zero("Rows", counts, whole=True), WIDE if low else LARGE)
     middle = profile.windows[1]
     plot.bars(middle, [plot.y.high], "band")
-    plot.bars(edges, profile.counts)
+    plot.bars(edges, counts)
     so_far = np.cumsum([0, *profile.counts])
     for start, end in profile.windows:
         if end > start:
-            rows = np.ptp(np.interp([start, end], edges, so_far))
+            rows = np.ptp(np.interp([start, end], profile.edges, so_far))
             height = float(rows * (edges[1] - edges[0]) / (end - start))
-            plot.line([(start, height), (end, height)], "level")
+            plot.line([(start, height), (min(end, x.high), height)], "level")
     centre = min(max(plot.across(sum(middle) / 2), plot.left + 70), plot.right - 45)
     plot.notes.append(Label(centre, plot.top - 6, middle_name))
     return plot
