@@ -55,10 +55,11 @@ def compare(points: Floats, graph: Graph, partitions: Sequence[Partition]) -> Co
     scored = tuple(_score(partition, scorer, graph) for partition in partitions)
     nmi_matrix, fmi_matrix = _agreement(partitions, nmi), _agreement(partitions, fmi)
     modularities = [p.parameters["modularity"] for p in partitions if "modularity" in p.parameters]
+    voters = [at for at, partition in enumerate(partitions) if _votes(partition, graph)]
     measures: dict[str, Measure] = {
         "graph.modularity": max(modularities) if modularities else _without_modularity(graph),
-        "agreement.raw_nmi": _median_between(nmi_matrix),
-        "agreement.raw_fmi": _median_between(fmi_matrix),
+        "agreement.raw_nmi": _median_between(nmi_matrix, voters),
+        "agreement.raw_fmi": _median_between(fmi_matrix, voters),
     }
     return Comparison(scored, nmi_matrix, fmi_matrix, measures)
 
@@ -93,9 +94,18 @@ def _agreement(partitions: Sequence[Partition], index: Callable[[Ints, Ints], fl
     return tuple(map(tuple, matrix.tolist()))
 
 
-def _median_between(matrix: Matrix) -> Measure:
-    values = [value for i, row in enumerate(matrix) for value in row[:i]]
-    return median(values) if values else Undefined("fewer than two clusterers ran")
+def _votes(partition: Partition, graph: Graph) -> bool:
+    """Each method counts once, however many cut-offs there are, and only if it divides the rows.
+
+    Against a single cluster NMI is 0 or 1, and FMI about 0.7, whatever the other method found.
+    """
+    others = set(graph.asked_cutoffs) - {graph.cutoff}
+    return partition.parameters.get("cutoff") not in others and bool(partition.labels.max() > 0)
+
+
+def _median_between(matrix: Matrix, voters: Sequence[int]) -> Measure:
+    values = [matrix[i][j] for i, j in combinations(voters, 2)]
+    return median(values) if values else Undefined("fewer than two clusterers divided the rows")
 
 
 def external(segments: Ints, labels: pd.Series) -> External:

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 
-from auditor.recipes.default import default
-from auditor.recipes.paper import paper
+from auditor.recipes import default, paper
 from auditor.recipes.records import Clustering, Ingredients
 
-RECIPES: dict[str, Callable[[Ingredients], Clustering]] = {"default": default, "paper": paper}
+RECIPES: dict[str, Callable[[Ingredients], Clustering]] = {
+    "default": default.cluster,
+    "paper": paper.cluster,
+}

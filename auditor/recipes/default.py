@@ -9,7 +9,7 @@ from auditor.recipes.records import Clustering, Ingredients
 EMBEDDED_ROWS = 1500
 
 
-def default(given: Ingredients) -> Clustering:
+def cluster(given: Ingredients) -> Clustering:
     settings, seed = given.settings, given.seed
     rows = given.encoded.independent[:EMBEDDED_ROWS]
     points = embed(given.filled[rows], given.encoded.encoder.layout, given.axes, seed)

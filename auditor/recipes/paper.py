@@ -11,7 +11,7 @@ EMBEDDED_ROWS = 2500
 METHODS = ("louvain", "greedy_modularity", "label_propagation", "dbscan", "kmeans")
 
 
-def paper(given: Ingredients) -> Clustering:
+def cluster(given: Ingredients) -> Clustering:
     table, derived = given.table, given.encoded.derived
     used = [column.name for column in table.columns if column.used and column.name not in derived]
     # Copies of a row stay in, as they do in the paper.
