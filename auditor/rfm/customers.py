@@ -16,9 +16,8 @@ from auditor.rfm.log import read_log
 from auditor.rfm.orders import Fate, Tally, total_up
 from auditor.rfm.scores import score_customers
 from auditor.source.options import ReadOptions
+from auditor.table.records import RFM_PREFIX
 
-#: `auditor check` leaves out the columns that start with this.
-PREFIX = "rfm_"
 #: The other indicators repeat these exactly for everyone who ordered once, and so would make those
 #: customers look like a group. Money is about frequency times the mean order, so where orders are
 #: of similar value it falls into one band for each frequency.
@@ -71,7 +70,7 @@ def customer_table(
         score_customers(indicators),
         factors.scores.round(6),
     ]
-    parts = [indicators[AUDITED], *(part.add_prefix(PREFIX) for part in derived)]
+    parts = [indicators[AUDITED], *(part.add_prefix(RFM_PREFIX) for part in derived)]
     if totals.purchases is not None:
         parts.insert(1, _product_columns(*totals.purchases).set_axis(indicators.index))
     table = pd.concat(parts, axis=1).reset_index()
@@ -90,6 +89,6 @@ def _product_columns(customers: Ints, products: Ints) -> pd.DataFrame:
 
     tastes = find_tastes(customers, products)
     names = [
-        f"{'' if real else PREFIX}taste_{number}" for number, real in enumerate(tastes.real, 1)
+        f"{'' if real else RFM_PREFIX}taste_{number}" for number, real in enumerate(tastes.real, 1)
     ]
     return pd.DataFrame(tastes.positions.round(6), columns=names)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -16,6 +17,7 @@ from auditor.errors import InputError
 from auditor.source.names import printable, tidy_name
 from auditor.source.rows import Batch, Keys, Rows, tally
 from auditor.table.frames import unaltered
+from auditor.table.periods import PERIODS
 from auditor.table.readings import Reading, convert
 from auditor.table.records import Violation
 from auditor.table.sampling import row_keys
@@ -108,6 +110,9 @@ def _as_declared(cells: Any, reading: Reading, dtype: Any) -> tuple["pd.Series[A
 
     A file has no types, so a type is met by values that can be read as it.
     """
+    is_date = dtype is not None and (dtypes.is_datetime(dtype) or isinstance(dtype, dtypes.Date))
+    if reading.style in PERIODS and not is_date:
+        reading = replace(reading, form="number", style=".")
     values = unaltered(cells, reading)
     blank = values.isna().to_numpy()
     if reading.strays:
@@ -120,7 +125,7 @@ def _as_declared(cells: Any, reading: Reading, dtype: Any) -> tuple["pd.Series[A
     if dtypes.is_bool(dtype):
         words = unaltered(cells, Reading("text")).str.lower()
         return words.map(_TRUTHS).astype("boolean"), blank
-    if dtypes.is_datetime(dtype) or isinstance(dtype, dtypes.Date):
+    if is_date:
         values = values if reading.form == "date" else unaltered(cells, Reading("date", "dmy"))
         zone = getattr(dtype, "tz", None)
         return (values.dt.tz_localize("UTC").dt.tz_convert(zone) if zone else values), blank

@@ -37,6 +37,7 @@ _MONTH_NUMBERS = {
 }
 #: Two-digit years below this are in the 2000s, as in POSIX.
 _PIVOT_YEAR = 69
+DAY = 86_400e6
 
 
 def plain_dates(cells: pa.Array) -> Floats | None:
@@ -67,12 +68,12 @@ def read_dates(words: pa.Array) -> dict[str, Floats]:
         year = parts["year"]
         year = np.where(year < 100, year + np.where(year < _PIVOT_YEAR, 2000, 1900), year)
         for order, day, month in ("dmy", "first", "next"), ("mdy", "next", "first"):
-            days = _days(
+            days = calendar_days(
                 year,
                 parts.get(month, parts.get("name", parts.get("month", year))),
                 parts.get(day, parts.get("day", np.ones(len(year)))),
             )
-            results[order][places[fits]] = days * 86_400e6 + np.round(_seconds(parts) * 1e6)
+            results[order][places[fits]] = days * DAY + np.round(_seconds(parts) * 1e6)
         places = places[~fits]
     return results
 
@@ -103,7 +104,8 @@ def _extract(words: pa.Array, form: str) -> tuple[dict[str, Floats], "np.typing.
     return parts, fits
 
 
-def _days(year: Floats, month: Floats, day: Floats) -> Floats:
+def calendar_days(year: Floats, month: Floats, day: Floats) -> Floats:
+    """Days since 1970, or NaN where the calendar has no such day."""
     months = ((year - 1970) * 12 + month - 1).astype(np.int64)
     start, end = (
         (months + ahead).astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)

@@ -1,7 +1,7 @@
 """Reads a source into a table, in a few passes that each run a batch at a time."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -18,7 +18,7 @@ from auditor.table.frames import to_frame, unaltered
 from auditor.table.hints import Hint, name_hint
 from auditor.table.kinds import Plan, plan_column
 from auditor.table.readings import Reading, choose_readings, convert
-from auditor.table.records import Column, Kind, Table, Violation
+from auditor.table.records import RFM_PREFIX, Column, Kind, Table, Violation
 from auditor.table.sampling import draw, shuffled
 from auditor.table.survey import Survey, survey_batch
 
@@ -38,8 +38,8 @@ def read_table(
     `schema` is the path of a pandera YAML file, a DataFrameSchema or a DataFrameModel.
     """
     opened = open_source(source, options)
-    unused = _unused(opened, ignore, labels, entity)
     kinds, orders = _declared(opened, options)
+    unused = _derived(opened, kinds) | _unused(opened, ignore, labels, entity)
     raw = Rows.of(opened)
 
     total, surveys = _survey(opened, raw)
@@ -93,6 +93,11 @@ def read_table(
 
 def _column_name(source: Source, wanted: object) -> str:
     return find_name(wanted, source.columns, "column", source.name)
+
+
+def _derived(source: Source, kinds: Mapping[str, Kind]) -> dict[str, str]:
+    names = (name for name in source.columns if name.startswith(RFM_PREFIX) and name not in kinds)
+    return dict.fromkeys(names, "derived by auditor rfm")
 
 
 def _unused(

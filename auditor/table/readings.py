@@ -16,6 +16,7 @@ from auditor.source.options import ReadOptions
 from auditor.table.dates import microseconds, plain_dates, read_clocks, read_dates
 from auditor.table.hints import Hint, name_hint
 from auditor.table.numbers import plain_numbers, read_numbers
+from auditor.table.periods import PERIODS, read_periods
 from auditor.table.records import Kind
 from auditor.table.survey import FEW, Survey
 from auditor.table.text import BLANKS, among, floats, spell_numbers, spellings
@@ -24,6 +25,8 @@ from auditor.table.text import BLANKS, among, floats, spell_numbers, spellings
 STRAY_SHARE = 0.05
 #: So many different words, such as "refused", may stand for blanks in any share of the cells.
 STRAY_WORDS = 3
+#: Whole numbers are dates despite this share of slips such as 20240231; amounts miss far more.
+PERIOD_SLIPS = 0.01
 
 Form = Literal["number", "date", "clock", "text"]
 
@@ -31,7 +34,7 @@ Form = Literal["number", "date", "clock", "text"]
 @dataclass(frozen=True)
 class Reading:
     form: Form
-    #: The decimal mark of numbers, or the order of dates.
+    #: The decimal mark of numbers; the order of dates, or which of the PERIODS they are.
     style: str = ""
     #: "NA" is Namibia or North America among codes like it.
     keeps_na: bool = False
@@ -59,6 +62,9 @@ def choose_readings(
     readings = []
     for name, survey in surveys.items():
         counts = survey.counts
+        if period := _period(name, survey, kinds.get(name)):
+            readings.append(Reading("date", period, strays=counts["filled"] - counts[period]))
+            continue
         try:
             form = _form(name, survey, kinds.get(name))
             if form == "number":
@@ -91,6 +97,21 @@ def _shown_by_columns(surveys: Mapping[str, Survey], one: str, other: str) -> st
     return shown.pop() if len(shown) == 1 else None
 
 
+def _period(name: str, survey: Survey, kind: Kind | None) -> str | None:
+    """Which of the PERIODS the column's whole numbers are, if any."""
+    counts = survey.counts
+    style = max(PERIODS, key=counts.__getitem__)
+    fit, period = counts[style], PERIODS[style]
+    if kind is not None:
+        return style if kind is Kind.DATE and fit > max(counts["dmy"], counts["mdy"]) else None
+    if not fit or survey.units or _named_like_a_code(name):
+        return None
+    slips = counts["filled"] - counts["no_date"] - fit
+    allowed = PERIOD_SLIPS * fit if len(survey.values) > FEW else 0
+    varied = len(survey.values) >= period.values and len(survey.years) >= period.years
+    return style if varied and slips <= allowed else None
+
+
 def _form(name: str, survey: Survey, kind: Kind | None) -> Form:
     counts, filled = survey.counts, survey.counts["filled"]
     fitting: dict[Form, int] = {
@@ -102,9 +123,8 @@ def _form(name: str, survey: Survey, kind: Kind | None) -> Form:
     fit = fitting[form]
     if kind in (Kind.NUMBER, Kind.DATE):
         form = "date" if kind is Kind.DATE else "clock" if form == "clock" else "number"
-        compact = form == "date" and not counts["fraction"] and fit and not fitting["date"]
         if filled and not fitting[form]:
-            advice = " Write them as 2024-01-31." if compact else ""
+            advice = " Write them as 2024-01-31." if form == "date" else ""
             raise InputError(f"--kind makes {name!r} a {kind}, but no cell holds one.{advice}")
         return form
     if kind is not None:
@@ -202,6 +222,8 @@ def convert(cells: pa.Array, reading: Reading) -> pa.Array:
 
 
 def _values(cells: pa.Array, reading: Reading) -> Floats:
+    if reading.style in PERIODS:
+        return read_periods(_values(cells, Reading("number", ".")), reading.style)
     if not is_text(cells):
         is_time = pa.types.is_timestamp(cells.type)
         if is_time != (reading.form == "date"):

@@ -6,6 +6,9 @@ from enum import StrEnum
 
 import pandas as pd
 
+#: Marks the ranks, tiers and repeated indicators of `auditor rfm`, which bring their own groups.
+RFM_PREFIX = "rfm_"
+
 
 class Kind(StrEnum):
     NUMBER = "number"

@@ -7,11 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.arrays import Floats
+from auditor.arrays import Floats, Ints
 from auditor.source.cells import is_text
 from auditor.source.rows import Batch
 from auditor.table.dates import plain_dates, read_clocks, read_dates
 from auditor.table.numbers import CODE, plain_numbers, read_numbers
+from auditor.table.periods import NO_DATE, PERIODS, SMALLEST, read_periods, years_of
 from auditor.table.text import NUMERIC_BLANKS, among, matches, spellings
 
 #: Sets of spellings are exact up to this size; past it, only that they are larger is known.
@@ -35,6 +36,8 @@ class Survey:
     dmy, mdy     dates, in each order
     swappable    dates whose day depends on the order, such as 01/02/2024
     clock        times of day
+    day, month   and the other PERIODS: whole numbers that are dates, such as 20240131
+    no_date      codes that stand for a blank among those
     wordy        text that is not a short code in capitals
     """
 
@@ -43,6 +46,8 @@ class Survey:
     #: Spellings that are neither numbers nor dates.
     words: set[str] = field(default_factory=set)
     units: set[str] = field(default_factory=set)
+    #: The years of whole numbers that are dates.
+    years: set[float] = field(default_factory=set)
 
     def merge(self, other: "Survey") -> None:
         self.counts.update(other.counts)
@@ -50,6 +55,7 @@ class Survey:
             if len(mine) <= FEW:
                 mine |= theirs
         self.units |= other.units
+        self.years |= other.years
 
 
 def survey_batch(batch: Batch) -> tuple[int, list[Survey]]:
@@ -89,7 +95,26 @@ def _survey_numbers(values: Floats) -> Survey:
     if len(distinct) <= FEW + 1:
         distinct = pc.unique(pa.array(values)).to_numpy()
     distinct = distinct[~np.isnan(distinct)][: FEW + 1]
-    return Survey(counts, {f"{value:.15g}" for value in distinct.tolist()})
+    survey = Survey(counts, {f"{value:.15g}" for value in distinct.tolist()})
+    if not counts["fraction"]:
+        _count_periods(survey, values)
+    return survey
+
+
+def _count_periods(survey: Survey, values: Floats, weights: Ints | None = None) -> None:
+    known = np.flatnonzero(np.isfinite(values))
+    probe = values[known[:: len(known) // 16 + 1]]
+    probe = probe[~np.isin(probe, NO_DATE)]
+    if len(probe) and probe.max() < SMALLEST:
+        return
+    weights = np.ones(len(values), np.int64) if weights is None else weights
+    survey.counts["no_date"] = int(weights[np.isin(values, NO_DATE)].sum())
+    for style in PERIODS:
+        # A few values spare the work on all the others, where the column is plainly an amount.
+        if np.isnan(read_periods(probe, style)).sum() <= len(probe) / 2:
+            fits = ~np.isnan(read_periods(values, style))
+            survey.counts[style] = int(weights[fits].sum())
+            survey.years.update(np.unique(years_of(values[fits], style)).tolist())
 
 
 def _survey_text(cells: pa.Array) -> Survey:
@@ -113,6 +138,7 @@ def _survey_text(cells: pa.Array) -> Survey:
         found["swappable"] = found["dmy"] & found["mdy"] & (dates["dmy"] != dates["mdy"])
         known = found["number"] | found["dmy"] | found["mdy"] | found["clock"]
         survey.words = _few(words.filter(~known))
+        _count_periods(survey, dot, weights)
         numbers = np.unique(dot[found["."]])[: FEW + 1]
         survey.values = _few(words.filter(~found["."])) | {f"{n:.15g}" for n in numbers.tolist()}
     survey.counts.update({name: int(weights[where].sum()) for name, where in found.items()})

@@ -87,3 +87,9 @@ def test_any_frame_gives_a_table_or_an_input_error(columns):
         assert "table" in str(error) or "Column" in str(error)
     else:
         assert sum(map(len, table.batches())) == 6
+
+
+def test_rfm_columns_are_left_out_unless_their_kind_is_set():
+    column = read([0, 1, 2], "rfm_score").columns[0]
+    assert (column.used, column.reason) == (False, "derived by auditor rfm")
+    assert read([0, 1, 2], "rfm_score", kinds={"rfm_score": "number"}).columns[0].used

@@ -1,0 +1,76 @@
+"""Dates written as whole numbers: 20240131, 202401, week 202452, quarter 20244.
+
+Read as numbers they leap at each new year, and the leaps look like gaps between groups.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from auditor.arrays import Floats
+from auditor.table.dates import DAY, calendar_days
+
+FIRST_YEAR, LAST_YEAR = 1900, 2099
+#: The first quarter of the first year: no smaller number is a date.
+SMALLEST = FIRST_YEAR * 10 + 1
+#: What such columns hold where there is no date.
+NO_DATE = (0, -1, -99, -999, -9999, 99_999, 999_912, 999_999, 99_991_231, 99_999_999)
+
+
+def _stamp(year: Floats, rest: Floats) -> Floats:
+    hour, minute, second = rest // 10_000 % 100, rest // 100 % 100, rest % 100
+    seconds = np.where((hour < 24) & (minute < 60) & (second < 60), hour * 3600, np.nan)
+    return _day(year, rest // 10**6) + (seconds + minute * 60 + second) / 86_400
+
+
+def _day(year: Floats, rest: Floats) -> Floats:
+    return calendar_days(year, rest // 100, rest % 100)
+
+
+def _month(year: Floats, month: Floats) -> Floats:
+    return calendar_days(year, month, np.ones_like(year))
+
+
+def _week(year: Floats, week: Floats) -> Floats:
+    fourth = calendar_days(year, np.ones_like(year), np.full_like(year, 4))
+    monday = fourth - (fourth + 3) % 7  # ISO week 1 holds 4 January
+    return np.where((week >= 1) & (week <= 53), monday + 7 * (week - 1), np.nan)
+
+
+class Period(NamedTuple):
+    #: How many digits follow the year.
+    digits: int
+    days: Callable[[Floats, Floats], Floats]
+    #: The distinct values, and years, that it takes for amounts not to fit by chance.
+    values: int = 3
+    years: int = 1
+
+
+#: In order of preference, since every month is also a week.
+PERIODS = {
+    "second": Period(10, _stamp),
+    "minute": Period(8, lambda year, rest: _stamp(year, rest * 100)),
+    "hour": Period(6, lambda year, rest: _stamp(year, rest * 10_000)),
+    "day": Period(4, _day),
+    "month": Period(2, _month, values=4),
+    "week": Period(2, _week, values=12, years=2),
+    "quarter": Period(1, lambda year, rest: _month(year, 3 * rest - 2), values=6, years=2),
+}
+
+
+def years_of(values: Floats, style: str) -> Floats:
+    """NaN where the number does not begin with a plausible year."""
+    year = np.floor(values / 10 ** PERIODS[style].digits)
+    plausible = (year >= FIRST_YEAR) & (year <= LAST_YEAR) & (values == np.floor(values))
+    return np.where(plausible, year, np.nan)
+
+
+def read_periods(values: Floats, style: str) -> Floats:
+    """The date on which each period begins, or NaN."""
+    period, year = PERIODS[style], years_of(values, style)
+    result, fits = np.full(len(values), np.nan), ~np.isnan(year)
+    if fits.any():
+        days = period.days(year[fits], values[fits] % 10**period.digits)
+        result[fits] = np.round(days * 86_400) * (DAY / 86_400)
+    return result
