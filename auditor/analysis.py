@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from auditor.arrays import Floats, Ints
+from auditor.embedding import flat_map
 from auditor.encoding import Encoded, encode
 from auditor.evidence.agreement import agreement
 from auditor.evidence.comparison import Comparison, External, compare, external
@@ -22,6 +23,7 @@ from auditor.separation import test_separation
 from auditor.separation.records import Separation
 from auditor.settings import Settings
 from auditor.table.records import Table
+from auditor.threads import one_thread
 
 #: Segments are sought up to this p-value, so that a rule pack more lenient than ours gets them.
 WORTH_SEGMENTING = 0.3
@@ -32,8 +34,8 @@ class Analysis:
     #: Every metric of the catalogue but those of the table, contract and quality stages;
     #: `table.entities` and `quality.derived_columns` are here.
     measures: Mapping[str, Measure]
-    #: Columns that others determine, which are counted once, with the reason for each.
-    derived: Mapping[str, str]
+    #: Columns that others determine or that say too little, with the reason for each.
+    left_out: Mapping[str, str]
     #: How rows of one entity were recognised; None where every row stands alone.
     entity: str | None
     separation: Separation
@@ -44,12 +46,14 @@ class Analysis:
     slicer: Callable[[int], Segmentation]
     #: Positions in the table's sample of the rows that were embedded, linked and clustered.
     embedded_rows: Ints
+    #: Those rows on a map with two axes, or one where the table has a single column.
     points: Floats
     graph: GraphSummary
     comparison: Comparison
     external: External | None
 
 
+@one_thread()
 def analyse(
     table: Table,
     settings: Settings,
@@ -94,9 +98,19 @@ def analyse(
         "slices.stability": divider.slice_stability(),
     }
     return Analysis(
-        measures, encoded.derived, encoded.entity, separation, segments, drivers, divider.slices,
-        clustering.rows, points, graph, comparison, known,
-    )  # fmt: skip
+        measures=measures,
+        left_out=encoded.left_out,
+        entity=encoded.entity,
+        separation=separation,
+        segments=segments,
+        drivers=drivers,
+        slicer=divider.slices,
+        embedded_rows=clustering.rows,
+        points=flat_map(points, divider.filled[clustering.rows]),
+        graph=graph,
+        comparison=comparison,
+        external=known,
+    )
 
 
 def _own_measures(

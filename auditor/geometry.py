@@ -1,7 +1,7 @@
 """Small linear algebra that runs thousands of times an audit, without per-call checks."""
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.cluster.hierarchy import linkage
 
 from auditor.arrays import Floats, Ints
 
@@ -56,9 +56,23 @@ def k_means(points: Floats, counts: list[int], rounds: int = ROUNDS) -> list[Int
     One tree serves every count, and it finds small groups that random starts miss.
     """
     first = points[: max(SEEDING_ROWS, 8 * max(counts))]
-    tree = linkage(first, "ward")
-    starts = (fcluster(tree, count, "maxclust") - 1 for count in counts)
-    return [settle(points, means(first, consecutive(start)), rounds) for start in starts]
+    starts = _tree_divisions(linkage(first, "ward"), counts)
+    return [settle(points, means(first, start), rounds) for start in starts]
+
+
+def _tree_divisions(tree: Floats, counts: list[int]) -> list[Ints]:
+    """What scipy's fcluster gives, which spends most of its time checking the tree."""
+    leaves = len(tree) + 1
+    nodes = np.arange(2 * leaves - 1)
+    parent = nodes.copy()
+    parent[tree[:, :2].astype(int)] = nodes[leaves:, None]
+    divisions = []
+    for count in counts:
+        top = np.where(parent <= len(nodes) - count, parent, nodes)
+        while not np.array_equal(top, higher := top[top]):
+            top = higher
+        divisions.append(consecutive(top[:leaves]))
+    return divisions
 
 
 def leading(matrix: Floats, count: int) -> tuple[Floats, Floats]:

@@ -84,7 +84,7 @@ def record_of(table: Table, judgement: Judgement, provenance: Provenance) -> Aud
         separation=analysis.separation,
         profiles=judgement.profiles,
         drivers=analysis.drivers,
-        points=analysis.points[:, :2].copy(),
+        points=analysis.points,
         point_segments=numbers[analysis.segments.labels[analysis.embedded_rows]],
         graph=analysis.graph,
         comparison=analysis.comparison,
@@ -110,7 +110,7 @@ def _complete(measures: Mapping[str, Measure]) -> dict[str, Measure]:
 
 
 def _as_analysed(column: Column, analysis: Analysis) -> Column:
-    reason = analysis.derived.get(column.name)
+    reason = analysis.left_out.get(column.name)
     return replace(column, used=False, reason=reason) if reason else column
 
 

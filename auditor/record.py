@@ -52,7 +52,7 @@ class AuditRecord:
     #: they keep its numbers, so a segment's `number` need not be its position.
     profiles: Profiles
     drivers: Drivers
-    #: The embedded rows' two leading components (or their only one), and each row's segment.
+    #: The embedded rows on a map with two axes (one for a single column), and their segments.
     points: Floats
     point_segments: Ints
     graph: GraphSummary

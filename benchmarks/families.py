@@ -8,6 +8,7 @@ import zlib
 
 import numpy as np
 import pandas as pd
+from scipy.signal import lfilter
 
 
 def generate(family, index=0, seed=0, rows=None):
@@ -176,6 +177,52 @@ def repeat_visits(rng, n):
     return frame(values).assign(patient_id=[f"P{number:05}" for number in patient])
 
 
+def shared_hurdle(rng, n):
+    """Whoever is keen enough spends, in each of five departments."""
+    keenness = cloud(rng, n, 5)
+    return frame(np.where(keenness > -0.3, np.exp(3 + keenness).round(2), 0))
+
+
+def one_significant_digit(rng, n):
+    amounts = np.exp(5 + cloud(rng, n, 3))
+    unit = 10 ** np.floor(np.log10(amounts))
+    return frame((amounts / unit).round() * unit)
+
+
+def office_hours(rng, n):
+    hours = 24 * (7 * rng.integers(4, size=n) + rng.integers(5, size=n)) + rng.uniform(9, 17, n)
+    return frame(cloud(rng, n, 2)).assign(
+        at=pd.Timestamp("2022-01-03") + pd.to_timedelta(hours, "h")
+    )
+
+
+def dates_as_numbers(rng, n):
+    days = dates(rng.uniform(0, 1000, n))
+    return frame(cloud(rng, n, 2)).assign(booked=days.strftime("%Y%m%d").astype(int))
+
+
+def daily_readings(rng, n):
+    drifting = lfilter([1], [1, -0.9], rng.normal(size=(n, 4)), axis=0)
+    return frame(drifting).assign(day=dates(np.arange(n)))
+
+
+def mostly_blank_columns(rng, n):
+    values = cloud(rng, n, 4)
+    values[rng.random(n) < 0.93, :2] = np.nan
+    return frame(values)
+
+
+def discounted_orders(rng, n):
+    quantity, price = 1 + rng.poisson(1, n), rng.lognormal(3, 0.6, n).round(2)
+    paid = (quantity * price * rng.uniform(0.8, 1, n)).round(2)
+    return pd.DataFrame({"quantity": quantity, "price": price, "paid": paid})
+
+
+def copied_answers(rng, n):
+    answers = rng.integers(1, 6, (n // 10, 6))
+    return frame(answers[rng.integers(len(answers), size=n)])
+
+
 def plain_groups(rng, n):
     values, truth = planted(rng, n, rng.integers(2, 6))
     return frame(values).assign(truth=truth)
@@ -302,16 +349,38 @@ def groups_on_orders(rng, n):
     return table.assign(amount=rng.lognormal(3, 0.5, len(customer)), truth=truth[customer])
 
 
+def sheared_groups(rng, n):
+    values, truth = planted(rng, n)
+    return frame(values @ rng.normal(size=(5, 5))).assign(truth=truth)
+
+
+def nested_shells(rng, n):
+    truth, ways = rng.integers(2, size=n), rng.normal(size=(n, 4))
+    ways /= np.linalg.norm(ways, axis=1, keepdims=True)
+    return frame(ways * (1 + 2 * truth[:, None]) + 0.15 * rng.normal(size=(n, 4))).assign(
+        truth=truth
+    )
+
+
+def groups_named_by_a_flag(rng, n):
+    truth = rng.integers(2, size=n)
+    spend = (50 + 40 * truth + 5 * rng.normal(size=n)).round(2)
+    return frame(cloud(rng, n, 3)).assign(spend=spend, premium=truth == 1, truth=truth)
+
+
 ONE_POPULATION = [
     plain_normal, flat_box, capped, coarsely_rounded, placeholder_codes, zeros_for_blanks,
     mean_filled, blank_blocks, many_blanks, near_duplicate_numbers, near_duplicate_category,
     rare_flags, long_tailed_categories, category_shifts_a_number, customer_dates, shares_of_one,
-    star_ratings, price_list, fee_with_surcharge, funnel, one_ring, horseshoe, s_curve, repeat_visits,
+    star_ratings, price_list, fee_with_surcharge, funnel, one_ring, horseshoe, s_curve,
+    repeat_visits, shared_hurdle, one_significant_digit, office_hours, dates_as_numbers,
+    daily_readings, mostly_blank_columns, discounted_orders, copied_answers,
 ]  # fmt: skip
 GROUPED = [
     plain_groups, capped_groups, rounded_groups, groups_with_blank_blocks,
     groups_with_near_duplicates, groups_with_rare_flags, groups_with_long_tails, cohorts,
     share_groups, unequal_spread, unequal_sizes, shared_trend, background_scatter,
     one_telling_column, groups_within_groups, count_groups, spending_groups, survey_groups,
-    yes_no_groups, heavy_tailed_groups, groups_on_orders,
+    yes_no_groups, heavy_tailed_groups, groups_on_orders, sheared_groups, nested_shells,
+    groups_named_by_a_flag,
 ]  # fmt: skip

@@ -2,6 +2,8 @@
 
 import numpy as np
 import torch
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 from torch import Tensor
 
 from auditor.arrays import Floats
@@ -11,15 +13,17 @@ from auditor.geometry import covariance, leading, squared_distances
 
 KEPT_VARIANCE = 0.95
 HIDDEN = 48
-#: The code has room for this many dimensions beside the view's own.
-SPARE_AXES = 2
 WIDEST_EMBEDDING = 8
+#: The network only corrects a linear view, so a short, brisk training is enough.
 STEPS = 60
 BATCH = 128
-RATE = 0.01
-NEIGHBOURS = 5
-#: How hard the codes of neighbouring rows are drawn together, against rebuilding the rows.
-PULL = 0.2
+RATE = 0.03
+NEIGHBOURS = 10
+AVERAGINGS = 3
+#: In units of the view's own radius.
+ISLAND_RADIUS = 1.5
+#: How hard a code is drawn to its settled place. Rebuilding the rows alone brings their noise back.
+PULL = 10.0
 #: Outliers are pulled in to this many standard deviations, or they would own the loss.
 FARTHEST = 6
 
@@ -34,26 +38,25 @@ def embed(rows: Floats, layout: Layout, axes: Floats, seed: int) -> Floats:
     linear = rows @ axes
     linear -= linear.mean(axis=0)
     linear /= max(np.sqrt((linear**2).sum(axis=1).mean()), 1e-9)
-    start = torch.from_numpy(np.pad(linear, ((0, 0), (0, SPARE_AXES))))
     weights = torch.from_numpy(_weights(rows, linear, layout))
-    neighbours = _neighbours(linear)
+    target = torch.from_numpy(_settled(linear))
+    start = torch.from_numpy(np.pad(linear, ((0, 0), (0, target.shape[1] - linear.shape[1]))))
     inputs = torch.from_numpy(_with_plain_indicators(rows, layout))
 
     levels = np.bincount(layout.variable)[layout.numbers :].tolist()
     widths = [min(count + 1, WIDEST_EMBEDDING) for count in levels]
     network = AutoEmbedder(layout.numbers, levels, widths, HIDDEN, start.shape[1], seed)
-    network.encoder[2].data.zero_()
+    # With its last layer at zero, the network starts as the linear view.
+    network.encoder[-2].data.zero_()
     scale = (weights / weights.max()).sqrt()
 
     def code_of(positions: Tensor) -> Tensor:
         return start[positions] + network.encode(inputs[positions] * scale)
 
     def loss_of(drawn: Tensor) -> Tensor:
-        which = torch.randint(neighbours.shape[1], drawn.shape, generator=network.generator)
-        code, beside = code_of(torch.cat([drawn, neighbours[drawn, which]])).chunk(2)
-        spread = code.var(dim=0).sum() + 1e-6
-        apart = ((code - beside).square().sum(dim=1) / spread + 1e-4).sqrt().mean()
-        return network.loss(code / spread.sqrt(), inputs[drawn], weights) + PULL * apart
+        code = code_of(drawn)
+        astray = (code - target[drawn]).square().sum(dim=1).mean()
+        return network.loss(code, inputs[drawn], weights) + PULL * astray
 
     network.train(loss_of, len(rows), STEPS, BATCH, RATE)
     with torch.no_grad():
@@ -69,8 +72,17 @@ def principal(points: Floats) -> Floats:
     return components
 
 
+def flat_map(points: Floats, rows: Floats) -> Floats:
+    """Two components for a picture. Beside a lone one goes the main difference that it leaves."""
+    if points.shape[1] > 1 or rows.shape[1] == 1:
+        return points[:, :2].copy()
+    centred = rows.clip(-FARTHEST, FARTHEST) - rows.mean(axis=0)
+    rest = centred - points @ np.linalg.lstsq(points, centred)[0]
+    return np.hstack([points, rest @ leading(covariance(rest), 1)[1]])
+
+
 def _weights(rows: Floats, linear: Floats, layout: Layout) -> Floats:
-    """For each column its variable's share of variance in the view; over variables they sum to 1."""
+    """For each column, how much of its variable the view explains. Variables sum to 1."""
     centred = rows - rows.mean(axis=0)
     explained = np.add.reduceat(
         ((np.linalg.qr(linear)[0].T @ centred) ** 2).sum(axis=0), layout.starts
@@ -82,11 +94,23 @@ def _weights(rows: Floats, linear: Floats, layout: Layout) -> Floats:
     return weights
 
 
-def _neighbours(points: Floats) -> Tensor:
-    squares = torch.from_numpy(squared_distances(points, points))
-    return squares.fill_diagonal_(torch.inf).topk(min(NEIGHBOURS, len(points) - 1), largest=False)[
-        1
-    ]
+def _settled(points: Floats) -> Floats:
+    """Where each row's code is drawn: the mean of its neighbours, and a place for its island.
+
+    Averaging tightens groups. Islands of the neighbour graph are set round a circle on two more
+    axes, which takes apart shapes that wind round each other.
+    """
+    count = min(NEIGHBOURS, len(points))
+    near = torch.from_numpy(squared_distances(points, points)).topk(count, largest=False)[1].numpy()
+    starts = np.arange(0, near.size + 1, count)
+    links = csr_array((np.ones(near.size), near.ravel(), starts), shape=(len(points), len(points)))
+    links = links + links.T
+    for _ in range(AVERAGINGS):
+        points = links @ points / links.sum(axis=1)[:, None]
+    islands, island = connected_components(links, directed=False)
+    angles = 2 * np.pi * island / islands
+    circle = np.column_stack([np.cos(angles), np.sin(angles)])
+    return np.hstack([points, ISLAND_RADIUS * (circle - circle.mean(axis=0))]).astype(np.float32)
 
 
 def _with_plain_indicators(rows: Floats, layout: Layout) -> Floats:

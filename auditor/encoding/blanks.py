@@ -45,7 +45,9 @@ def fill_blanks(
         filled[rows[row], column] = values[donor, column]
     if rng is not None:
         row, column = np.nonzero(blank[:, : layout.numbers])
-        filled[row, column] += BORROWED_NOISE * rng.standard_normal(len(row), np.float32)
+        # The few donors of a sparse column are smoothed more, at the usual rate for a density.
+        widths = np.maximum(BORROWED_NOISE, blank.mean(axis=0) * has.sum(axis=0).clip(1) ** -0.2)
+        filled[row, column] += widths[column] * rng.standard_normal(len(row))
     return filled
 
 

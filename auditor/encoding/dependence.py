@@ -64,7 +64,7 @@ class Ranked:
         gaps = np.minimum(np.abs(first - second), 1)
         expected = self.by_chance[among] * (~np.isnan(gaps)).sum(axis=0)
         agreement: Floats = 1 - np.nansum(gaps, axis=0) / np.maximum(expected, 1e-9)
-        return agreement * (expected >= LEAST_EVIDENCE)
+        return np.where(expected >= LEAST_EVIDENCE, agreement, 0)
 
     def fixed_by(self, pairs: Ints, among: Ints, least: float) -> Ints:
         """Those of the variables whose agreement over these pairs reaches `least`."""

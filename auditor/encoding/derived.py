@@ -5,8 +5,8 @@ import numpy as np
 from auditor.arrays import Floats, Ints, Mask
 from auditor.encoding.dependence import Ranked
 
-#: Agreement that marks a copy. Categories that name one group 96% of the time stay near 0.92.
-COPY = 0.98
+#: Agreement that marks a copy. Categories that name one group 96% of the time stay near 0.85.
+COPY = 0.96
 #: A term's steps show as gaps where the formula misses nine rows in ten by less than this share
 #: of a step. That holds for terms with at least COUNTING values; others must fit but for rounding.
 STEPS_SHOW = 0.65

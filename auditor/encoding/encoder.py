@@ -1,5 +1,6 @@
 """Encodes typed rows as a matrix: scaled numbers first, then a block of indicators a category."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,7 +11,6 @@ from auditor.arrays import Floats, Ints, Mask
 from auditor.encoding.jumps import jump
 from auditor.encoding.numbers import NumberScale, fit_scale
 from auditor.encoding.variables import Variable
-from auditor.table.records import Kind
 
 #: How far apart two levels lie: as far as the values of an even flag that is scaled like a number.
 LEVEL_DISTANCE = 2
@@ -82,7 +82,7 @@ def fit_encoder(variables: list[Variable], values: Floats) -> Encoder:
     ]
     numbers = [pair for pair in known if pair[0].is_number]
     categories = [pair for pair in known if not pair[0].is_number]
-    scales = [fit_scale(column, may_log=number.kind is Kind.NUMBER) for number, column in numbers]
+    scales = [fit_scale(column, number.kind) for number, column in numbers]
     rows = [(at, 0, scale.jump, 0.0) for at, scale in enumerate(scales)]
     counts = [np.bincount(column.astype(int)) for _, column in categories]
     for at, (count, codes) in enumerate(zip(counts, _indicated(counts), strict=True), len(numbers)):
@@ -93,7 +93,7 @@ def fit_encoder(variables: list[Variable], values: Floats) -> Encoder:
     return Encoder(tuple(pair[0] for pair in numbers + categories), tuple(scales), code, layout)
 
 
-def _indicated(counts: list[Ints]) -> list[Ints]:
+def _indicated(counts: Sequence[Ints]) -> list[Ints]:
     """The levels that get an indicator. A flag needs one, and a lone row's level tells nothing."""
     every = np.sort(np.concatenate([[0], *counts]))[::-1]
     least = max(2, every[min(MOST_INDICATORS, len(every) - 1)] + 1)

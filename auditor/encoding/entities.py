@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 
 from auditor.arrays import Floats, Ints, Mask
+from auditor.encoding.copies import kinds_of_row, without_copies
 from auditor.encoding.dependence import Ranked
 from auditor.encoding.jumps import FEW_VALUES
-from auditor.geometry import squared_distances
+from auditor.encoding.variables import Variable
+from auditor.table.records import Kind
 
 #: With this many values a column that fixes others names entities. With fewer it is a lookup,
 #: such as a store or a state, unless the columns that it fixes make up half of the table.
@@ -16,19 +18,64 @@ FEWEST_ENTITIES = 20
 ATTRIBUTE = 0.9
 #: A declared key needs only rows that resemble each other, as repeated measurements do.
 RESEMBLANCE = 0.4
-#: Near copies lie this much closer to each other than to the next row.
-CLUMP_TIGHTNESS = 0.2
-#: A clump with more rows than this may be a small group.
-LARGEST_CLUMP = 12
-#: The search for near copies runs only if this share of some probed rows have one.
-CLUMPED_SHARE = 0.1
-#: Clumps vary, and those that show a sharp step are the tighter ones.
-CLUMP_MARGIN = 1.6
-PROBED_ROWS = 300
-BLOCK_ROWS = 1000
+#: A column drifts with time if its agreement falls by this much between near and far rows.
+FADING = 0.3
+FADED = 0.1
+#: Each date costs a ranking of the table, and a time series shows in its first.
+DATES_TRIED = 2
 
 
-def naming_variables(values: Floats, is_number: Mask, is_key: Mask) -> list[int]:
+def independent_rows(
+    sample: pd.DataFrame,
+    variables: list[Variable],
+    values: Floats,
+    keys: list[str],
+    named: str | None,
+) -> tuple[str | None, Ints]:
+    """How rows of one entity were recognised, and the first row of each entity."""
+    is_number = np.array([variable.is_number for variable in variables])
+    entity: str | None
+    if named is not None:
+        entity, rows = f"rows with the same {named}", _firsts(_codes(sample[named])[:, None])
+    else:
+        entity, rows = _found_entities(sample, variables, values, keys)
+    originals = rows[without_copies(values[rows], is_number)]
+    if len(originals) < len(rows):
+        entity, rows = entity or "copies of a row", originals
+    dates = [at for at, variable in enumerate(variables) if variable.kind is Kind.DATE]
+    for date in dates[:DATES_TRIED]:
+        order, stride = _stride(values[rows], is_number, date)
+        if stride > 1:
+            skipped = order[np.arange(len(order)) % stride > 0]
+            return f"rows close in {variables[date].name}", np.delete(rows, skipped)
+    return entity, rows
+
+
+def _found_entities(
+    sample: pd.DataFrame, variables: list[Variable], values: Floats, keys: list[str]
+) -> tuple[str | None, Ints]:
+    names = [variable.name for variable in variables] + keys
+    values = np.column_stack([values, *(_codes(sample[key]) for key in keys)])
+    is_number = np.array([variable.is_number for variable in variables] + [False] * len(keys))
+    found = _naming_variables(values, is_number, np.arange(len(names)) >= len(variables))
+    if not found:
+        return None, np.arange(len(sample))
+    shared = ", ".join(names[at] for at in found[:3]) + (" and more" if len(found) > 3 else "")
+    return f"rows with the same {shared}", _firsts(values[:, found])
+
+
+def _codes(column: pd.Series) -> Floats:
+    codes = pd.factorize(column)[0]
+    return np.where(codes < 0, np.nan, codes)
+
+
+def _firsts(values: Floats) -> Ints:
+    """The first of each set of equal rows. A row whose first value is blank stands alone."""
+    firsts = np.unique(kinds_of_row(values), return_index=True)[1]
+    return np.union1d(firsts, np.flatnonzero(np.isnan(values[:, 0])))
+
+
+def _naming_variables(values: Floats, is_number: Mask, is_key: Mask) -> list[int]:
     """The variables or key whose repeated values together mark rows of one entity, if any."""
     ranked = Ranked.of(values, is_number)
     known = (~np.isnan(values)).sum(axis=0)
@@ -55,42 +102,29 @@ def naming_variables(values: Floats, is_number: Mask, is_key: Mask) -> list[int]
     return best
 
 
-def originals(matrix: Floats, numbers: int) -> Ints:
-    """The rows that are neither an exact nor a near copy of an earlier one."""
-    distinct = np.array([len(np.unique(column)) for column in matrix[:, :numbers].T[:20]])
-    # Without finely measured columns, equal rows are natural and each of them counts.
-    if np.log(distinct[distinct > FEW_VALUES]).sum() < np.log(5 * len(matrix)):
-        return np.arange(len(matrix))
-    rows = first_of_each(np.nan_to_num(matrix))
-    points = np.nan_to_num(matrix[rows]).astype(float)
-    radius = _clump_radius(points)
-    if radius is None:
-        return rows
-    copied = [
-        np.tril(
-            squared_distances(points[at : at + BLOCK_ROWS], points[: at + BLOCK_ROWS]) < radius**2,
-            at - 1,
-        ).any(axis=1)
-        for at in range(0, len(points), BLOCK_ROWS)
+def _stride(values: Floats, is_number: Mask, date: int) -> tuple[Ints, int]:
+    """The dated rows in time order, and how many rows apart they have forgotten each other.
+
+    Readings of a time series resemble the last ones. Cohorts do too, but then rows well apart
+    resemble each other as much, which is the level to measure against.
+    """
+    ranked = Ranked.of(values, is_number)
+    order = np.argsort(values[:, date], kind="stable")[
+        : np.count_nonzero(~np.isnan(values[:, date]))
     ]
-    return rows[~np.concatenate(copied)]
+    others = np.flatnonzero(np.arange(len(is_number)) != date)
 
+    def alike(lag: int) -> Floats:
+        return ranked.agreement(np.column_stack([order[:-lag], order[lag:]]), others)
 
-def first_of_each(values: Floats) -> Ints:
-    """The first of each set of equal rows. A row whose first value is blank stands alone."""
-    repeated = pd.DataFrame(values).duplicated().to_numpy()
-    return np.flatnonzero(~repeated | np.isnan(values[:, 0]))
-
-
-def _clump_radius(points: Floats) -> float | None:
-    """How far near copies lie apart, going by the rows whose neighbours show a sharp step."""
-    if len(points) <= 3 * LARGEST_CLUMP:
-        return None
-    squares = squared_distances(points[:PROBED_ROWS], points)
-    squares = np.sort(np.partition(squares, LARGEST_CLUMP, axis=1)[:, : LARGEST_CLUMP + 1])[:, 1:]
-    steps = squares[:, :-1] < CLUMP_TIGHTNESS**2 * squares[:, 1:]
-    clumped = steps.any(axis=1)
-    if clumped.mean() < CLUMPED_SHARE:
-        return None
-    widths = np.sqrt((squares[:, :-1] * steps).max(axis=1)[clumped])
-    return CLUMP_MARGIN * float(np.median(widths))
+    farthest = len(order) // FEWEST_ENTITIES
+    if farthest < 2 or not len(others):
+        return order, 1
+    lasting = alike(farthest)
+    fading = alike(1) - lasting > FADING
+    stride = 1
+    while 2 * fading.sum() >= len(others) and stride < farthest:
+        if np.mean((alike(stride) - lasting)[fading]) < FADED:
+            break
+        stride += 1 + stride // 2
+    return order, stride

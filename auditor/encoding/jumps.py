@@ -7,12 +7,12 @@ separation test blurs by half the jump, which closes those gaps and leaves real 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from auditor.arrays import Floats, Ints
+from auditor.arrays import Floats, Ints, Mask
 
 #: With no more values than this a column is a scale or a code, and no gap in it alone counts.
 FEW_VALUES = 10
 #: So is one whose values come this many times each, unless this share of them lie on a grid.
-REPEATS = 8
+REPEATS = 4
 ON_A_GRID = 0.3
 #: A value held by fewer rows than this share is too light to be one side of a valley.
 HEAVY_SHARE = 0.005
@@ -22,11 +22,13 @@ SPIKE_RATIO = 2.5
 TOLERATED_DEPTH = 0.1
 #: Where the column has a valley this deep without its spikes, they may deepen it freely.
 OWN_VALLEY = 0.25
+#: Steps on either side of a value differ up to this much under a log.
+UNEVEN_STEPS = 2
 GRID = 256
 
 
 def is_coded(values: Floats) -> bool:
-    """Whether these are picks from a short list, such as ratings or prices, and not measurements."""
+    """Whether these are picks from a short list, such as ratings or prices."""
     levels = np.unique(values)
     if len(levels) <= FEW_VALUES:
         return True
@@ -53,11 +55,12 @@ def jump(values: Floats, *, coded: bool) -> float:
     return max(step, 2 * _closing_blur(levels, counts, np.where(spikes, beside - 1, counts)))
 
 
-def _step(levels: Floats, heavy: np.ndarray) -> float:
-    """The widest distance from a heavy value to its nearest neighbour, so not a gap between runs."""
+def _step(levels: Floats, heavy: Mask) -> float:
+    """The widest step beside a heavy value. One far longer than its other step is a real gap."""
     gaps = np.diff(levels)
-    nearest = np.minimum(np.r_[np.inf, gaps], np.r_[gaps, np.inf])
-    return float(nearest[heavy].max(initial=0))
+    before, after = np.r_[gaps[0], gaps], np.r_[gaps, gaps[-1]]
+    steps = np.minimum(np.maximum(before, after), UNEVEN_STEPS * np.minimum(before, after))
+    return float(steps[heavy].max(initial=0))
 
 
 def _closing_blur(levels: Floats, counts: Ints, levelled: Ints | None) -> float:
@@ -65,19 +68,20 @@ def _closing_blur(levels: Floats, counts: Ints, levelled: Ints | None) -> float:
     low, high = levels[np.searchsorted(counts.cumsum() / counts.sum(), [0.002, 0.998])]
     if low == high:
         return float(np.ptp(levels)) / 2
-    span = (low - (high - low) / 8, high + (high - low) / 8)
-    observed = np.histogram(levels, GRID, span, weights=counts.astype(float))[0]
-    smooth = None if levelled is None else np.histogram(levels, GRID, span, weights=levelled)[0]
+    # The grid spans the bulk of the values and an eighth more at either end.
+    places, span = (levels - low) / (high - low), (-0.125, 1.125)
+    observed = np.histogram(places, GRID, span, weights=counts.astype(float))[0]
+    smooth = None if levelled is None else np.histogram(places, GRID, span, weights=levelled)[0]
     for blur in np.geomspace(1.5, GRID / 2.5, 24):
         light = HEAVY_SHARE * counts.sum() / (blur * np.sqrt(2 * np.pi))
         own = np.zeros(GRID) if smooth is None else _depths(smooth, blur, light)
         added = _depths(observed, blur, light) - own
         if added[own < OWN_VALLEY].max() < TOLERATED_DEPTH:
             break
-    return float(blur * (span[1] - span[0]) / GRID)
+    return float(blur * (span[1] - span[0]) / GRID * (high - low))
 
 
-def _depths(counts: np.ndarray, blur: float, light: float) -> Floats:
+def _depths(counts: Floats | Ints, blur: float, light: float) -> Floats:
     """How far the blurred density lies under the lower of the peaks to its left and right."""
     density = gaussian_filter1d(counts.astype(float), blur, mode="constant")
     rim = np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1])

@@ -6,6 +6,7 @@ import numpy as np
 
 from auditor.arrays import Floats
 from auditor.encoding.jumps import is_coded, jump
+from auditor.table.records import Kind
 
 #: Each tail that is pulled in before measuring, so that outliers set neither scale nor skew.
 TAIL = 0.02
@@ -15,6 +16,8 @@ STRONG_SKEW = 0.7
 REFUND_SHARE = 0.02
 #: From this share on zero is a usual value, and is kept close to the smallest amounts.
 HELD_ZEROS = 0.005
+#: In seconds. Nights and weekends leave gaps in dates that say nothing about groups.
+WEEK = 7 * 86_400
 #: No value is left further out than this, which keeps float32 products finite.
 FARTHEST = 1e4
 
@@ -32,15 +35,17 @@ class NumberScale:
         return scaled.clip(-FARTHEST, FARTHEST)
 
 
-def fit_scale(values: Floats, *, may_log: bool) -> NumberScale:
+def fit_scale(values: Floats, kind: Kind) -> NumberScale:
     """`values` has no blanks and at least two different numbers."""
-    log_from = _log_from(values) if may_log else None
+    log_from = _log_from(values) if kind is Kind.NUMBER else None
     logged = _logged(values, log_from)
     body = _body(logged)
     # Dividing first keeps the squares of very large or very small units within range.
     size = float(np.abs(logged).max())
     spread = float((body / size).std()) * size
     step = jump(logged, coded=is_coded(values))
+    if kind is Kind.DATE:
+        step = max(step, min(WEEK, 2 * spread))
     # A rare flag or count has almost no spread; its steps must not outweigh every other column.
     spread = max(spread, step / 3) if np.ptp(body) else max(step / 2, float(np.ptp(logged)) / 4)
     return NumberScale(log_from, float((body / size).mean()) * size, spread, step / spread)

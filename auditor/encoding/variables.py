@@ -40,7 +40,7 @@ class Variable:
         if len(self.columns) > 1:
             dummies = zip(self.columns, self.levels, strict=True)
             is_set = [(frame[name] == level).to_numpy(bool) for name, level in dummies]
-            return np.argmax([*is_set, np.ones(len(frame), bool)], axis=0).astype(float)
+            return np.asarray(np.argmax([*is_set, np.ones(len(frame), bool)], axis=0), float)
         codes = pd.Index(self.levels).get_indexer(column.cat.categories)
         codes[codes < 0] = len(self.levels)
         return np.append(codes, np.nan)[column.cat.codes.to_numpy()]

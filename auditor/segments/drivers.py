@@ -2,11 +2,15 @@
 
 import numpy as np
 
-from auditor.arrays import Floats, Ints
+from auditor.arrays import Floats, Ints, Mask
 from auditor.encoding import Encoded
 from auditor.geometry import consecutive, means
 from auditor.segments.records import Drivers
+from auditor.segments.splitting import BEYOND_DOUBT
 from auditor.separation import test_separation
+from auditor.separation.discriminant import ROWS_A_COLUMN, sharpen
+from auditor.separation.proposals import propose_in
+from auditor.separation.trials import least_rows
 
 #: Rows and splits for the test without the strongest column, which only adds a remark.
 RETEST_ROWS = 2000
@@ -28,9 +32,28 @@ def find_drivers(
     }
 
     others = layout.variable != order[0]
-    if others.any():
-        rest = encoded.matrix[encoded.independent[:RETEST_ROWS]][:, others]
-        without, _ = test_separation(rest, layout.keeping(others), smallest, rng, RETEST_SPLITS)
-        if without.p_value < RETEST_LEVEL:
-            return Drivers(strengths, None)
-    return Drivers(strengths, variables[order[0]].name)
+    survives = others.any() and _valley_among(others, encoded, rows, labels, smallest, rng)
+    return Drivers(strengths, None if survives else variables[order[0]].name)
+
+
+def _valley_among(
+    columns: Mask,
+    encoded: Encoded,
+    rows: Floats,
+    labels: Ints,
+    smallest: float,
+    rng: np.random.Generator,
+) -> bool:
+    """Whether these columns alone show a valley: plainly, or to a full test."""
+    layout, drawn = encoded.encoder.layout.keeping(columns), encoded.independent[:RETEST_ROWS]
+    rows = rows[drawn][:, columns]
+    if len(rows) >= ROWS_A_COLUMN * rows.shape[1] and (
+        cells := sharpen(rows, labels[drawn], layout)
+    ):
+        proposals = propose_in([cells.view], rows, layout, least_rows(smallest, len(rows)), rng)
+        if proposals and proposals[0].worth >= BEYOND_DOUBT:
+            return True
+    test, _ = test_separation(
+        encoded.matrix[drawn][:, columns], layout, smallest, rng, RETEST_SPLITS
+    )
+    return test.p_value < RETEST_LEVEL

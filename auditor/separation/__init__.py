@@ -11,8 +11,8 @@ from auditor.separation.cuts import View
 from auditor.separation.records import Profile, Separation
 from auditor.separation.trials import Trial, run_trial
 
-#: Two equal groups with a clean gap pass in nine tables out of ten from this many rows on.
-ROWS_FOR_A_CLEAN_GAP = 36
+#: Two equal groups ten standard deviations apart pass reliably from this many rows on.
+ROWS_FOR_A_CLEAN_GAP = 28
 #: With fewer rows than this, a half cannot hold two sides at all.
 FEWEST_ROWS = 12
 #: Splits are added, each tried both ways, until the mean score is this many standard errors from
@@ -32,6 +32,8 @@ ROWS_OVER_SPLITS = 8000
 BENT_SHARE = 0.34
 NEARLY_EMPTY = 0.85
 PROFILE_BINS = 40
+#: The picture goes at most this many spans of the windows beyond them, so the valley stays visible.
+PROFILE_REACH = 2.5
 
 
 def test_separation(
@@ -89,7 +91,7 @@ def _profile(trial: Trial) -> Profile | None:
         return None
     edges = trial.proposal.windows.edges
     low, high = np.quantile(trial.held_out, [0.01, 0.99])
-    reach = edges[-1] - edges[0]
+    reach = PROFILE_REACH * (edges[-1] - edges[0])
     shown = np.clip(low, edges[0] - reach, edges[0]), np.clip(high, edges[-1], edges[-1] + reach)
     bins = int(np.clip(2 * np.sqrt(len(trial.held_out)), 12, PROFILE_BINS))
     counts, borders = np.histogram(trial.held_out.astype(float), bins, shown)

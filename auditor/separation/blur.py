@@ -5,7 +5,7 @@ import numpy as np
 from auditor.arrays import Floats
 from auditor.encoding.encoder import Layout
 
-#: Half a jump would leave no valley at all. This share of it leaves the ripple that the test allows.
+#: Half a jump leaves no valley at all. This share of it leaves the ripple that the test allows.
 ONE = 0.85
 #: Two categories that agree cannot be told from a noisy copy of one, so they are blurred as if
 #: they were: they end 2.5 blurs apart, which leaves no real valley.
@@ -30,7 +30,7 @@ def _category_needs(moves: Floats, layout: Layout) -> Floats:
     """The fourth root of each category's fourth moment along the direction.
 
     For two levels with 10% to 90% of the rows that is half their distance, as for a number. It
-    stays high for a rare level far out, yet does not grow with the count of levels as a range would.
+    stays high for a rare level far out, yet unlike a range it does not grow with the levels.
     """
     starts = layout.starts[layout.numbers :] - layout.numbers
     shares = layout.shares[layout.numbers :]

@@ -3,7 +3,7 @@
 In one population each trial's score is at most a standard normal in the increasing convex order,
 however the trials depend on each other. So the mean excess of the scores over any level c has an
 expectation of at most E(Z - c)+, and by Markov's inequality it exceeds that by a factor 1/p with
-chance at most p. Each p is paired with c = the normal quantile of p, which makes the bound tightest.
+chance at most p. Each p is paired with c = its normal quantile, where the bound is tightest.
 The trials are exchangeable, so this holds whenever one chooses to stop adding them (Ville).
 """
 

@@ -20,6 +20,7 @@ THINNEST_NECK = 0.55
 FEWEST_NEIGHBOURS = 2
 #: The reach of a row's crowd, as a share of the distance from the valley to the nearer side.
 REACH = 0.25
+#: With more neighbours than this, the reach shrinks.
 ENOUGH_NEIGHBOURS = 15
 MOST_ROWS = 2000
 PROBES = 80
@@ -41,7 +42,9 @@ def _neck(proposal: Proposal, scores: Floats, rows: Floats) -> float:
     """How crowded the rows are all the way across the valley, as a share of the sides."""
     windows = proposal.windows
     place = windows.place(scores)
-    third = np.searchsorted(np.linspace(*windows.edges[2:4], 4), scores, side="right")
+    third = np.searchsorted(
+        np.linspace(windows.edges[2], windows.edges[3], 4), scores, side="right"
+    )
     zones = [place == 0, place == 2, third == 1, third == 2, third == 3]
     if min(zone.sum() for zone in zones) < FEWEST_IN_THIRD:
         return 0.0

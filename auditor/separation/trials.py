@@ -69,5 +69,5 @@ def typical(rows: Floats) -> Mask:
     """Rows that are not outliers, which would take up the components and cells that groups need."""
     rank = min(3, len(rows) - 1)
     reach = np.partition(squared_distances(rows, rows[:LANDMARKS]), rank, axis=1)[:, rank]
-    kept: Mask = reach <= max(OUTLYING**2 * np.quantile(reach, 0.9), 3**2)
+    kept: Mask = reach <= max(OUTLYING**2 * float(np.quantile(reach, 0.9)), 3**2)
     return kept

@@ -67,7 +67,7 @@ def shared_axes(spread: Floats, layout: Layout, rows: int) -> Floats:
     edge = (1 + np.sqrt(len(shared) / rows)) ** 2
     count = max(2, int((strengths > edge).sum()))
     weights = np.sqrt(1 - 1 / strengths[:count].clip(min=1.05))
-    return (axes[:, :count] * scale[:, None] * weights / weights[0]).astype(np.float32)
+    return np.asarray(axes[:, :count] * scale[:, None] * weights / weights[0], np.float32)
 
 
 def peaked_columns(rows: Floats, layout: Layout, least: float) -> list[Peak]:

@@ -16,6 +16,7 @@ RIPPLE = 0.9
 BINS = 36
 #: Rows added to the middle while choosing, so that a chance hole does not look like a gap.
 DOUBT = 0.3
+#: Counts are smoothed over this many bins, or SPARSE over the root of the rows if that is more.
 SMOOTHING = 0.7
 SPARSE = 11
 

@@ -1,0 +1,137 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from auditor.encoding import encode
+from auditor.encoding.blanks import fill_blanks
+from auditor.encoding.jumps import is_coded, jump
+from auditor.errors import InputError
+from auditor.table import read_table
+from benchmarks import families
+from benchmarks.families import cloud, frame, generate, planted, text_frame
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def encoded(table, **roles):
+    return encode(read_table(table, **roles), **roles)
+
+
+def jump_of(values):
+    return jump(values, coded=is_coded(values))
+
+
+def test_measurements_do_not_jump_and_rounded_ones_jump_by_their_step(rng):
+    values = rng.normal(50, 10, 2000)
+    assert jump_of(values) == 0
+    assert jump_of(2 * (values / 2).round()) == 2
+
+
+def test_a_real_gap_between_runs_of_whole_numbers_is_no_jump(rng):
+    values = np.r_[rng.normal(10, 2, 500), rng.normal(60, 2, 500)].round()
+    assert jump_of(values) <= 2
+
+
+def test_heaps_and_spikes_jump_further_than_the_step(rng):
+    values = rng.normal(70, 10, 3000)
+    heaped = np.where(rng.random(3000) < 0.5, values.round(), values.round(-1))
+    assert 5 < jump_of(heaped) < 12
+    assert jump_of(values * (rng.random(3000) < 0.7)) > 35
+
+
+def test_skewed_amounts_are_logged_despite_refunds(rng):
+    logs = rng.normal(5, 1.2, 1000)
+    amounts = np.exp(logs) * np.where(np.arange(1000) < 3, -1, 1)
+    table = read_table(pd.DataFrame({"amount": amounts}))
+    scaled, paid = encode(table).matrix[:, 0], table.sample.amount > 0
+    assert np.corrcoef(scaled[paid], np.log(table.sample.amount[paid]))[0, 1] > 0.999
+
+
+def test_units_do_not_change_the_encoding(rng):
+    table = frame(np.exp(cloud(rng, 300, 3)))
+    one, other = (np.sort(encoded(table * unit).matrix, axis=0) for unit in (1, 2540))
+    np.testing.assert_allclose(one, other, atol=1e-4)
+
+
+def test_columns_that_others_determine_count_once(rng):
+    n = 600
+    store, seats, age = rng.integers(6, size=n), 1 + rng.poisson(1.5, n), rng.normal(45, 12, n)
+    price = rng.lognormal(3, 0.5, n)
+    table = pd.DataFrame({
+        "store": [f"s{number}" for number in store],
+        "region": np.where(store < 2, "north", "south"),
+        "seats": seats,
+        "price": price,
+        "total": (seats * price).round(2),
+        "age": age,
+        "band": np.digitize(age, [30, 40, 50, 60]),
+    })  # fmt: skip
+    assert encoded(table).derived == {
+        "region": "determined by store",
+        "band": "determined by age",
+        "total": "determined by seats and price",
+    }
+
+
+def test_a_count_outlives_its_noisy_multiple(rng):
+    orders = 1 + rng.poisson(1.5, 800)
+    table = pd.DataFrame({"orders": orders, "money": orders * rng.lognormal(3, 0.05, 800)})
+    assert list(encoded(table).derived) == ["money"]
+
+
+def test_categories_that_nearly_always_agree_are_not_copies(rng):
+    group = rng.integers(3, size=(600, 1))
+    codes = np.where(rng.random((600, 6)) < 0.96, group, rng.integers(3, size=(600, 6)))
+    result = encoded(text_frame(codes))
+    assert (result.derived, len(result.independent)) == ({}, 600)
+
+
+def test_dummies_become_one_category(rng):
+    dummies = pd.get_dummies(pd.Series(rng.choice(list("abcd"), 500)))
+    variables = encoded(frame(cloud(rng, 500, 1)).join(dummies)).encoder.variables
+    assert [sorted(variable.columns) for variable in variables] == [["n0"], list("abcd")]
+
+
+@pytest.mark.parametrize("noise", [0, 0.01])
+def test_copies_and_near_copies_count_once(rng, noise):
+    values = cloud(rng, 150, 5).repeat(4, axis=0) + noise * rng.normal(size=(600, 5))
+    assert 150 <= len(encoded(frame(values)).independent) <= 160
+
+
+def test_attributes_repeated_on_orders_reveal_the_customers(rng):
+    customers = frame(cloud(rng, 120, 3).round(3)).loc[np.arange(720) % 120].reset_index(drop=True)
+    result = encoded(customers.assign(amount=rng.lognormal(size=720)))
+    assert len(result.independent) == 120
+    assert result.entity.startswith("rows with the same n")
+
+
+def test_a_named_entity_is_taken_at_its_word(rng):
+    table = frame(cloud(rng, 200, 3)).assign(household=np.arange(200) // 5)
+    assert len(encoded(table, entity="household").independent) == 40
+    with pytest.raises(InputError, match="too few rows"):
+        encoded(table.assign(household=1), entity="household")
+
+
+def test_a_time_series_is_thinned_but_cohorts_are_not():
+    assert len(encoded(generate(families.daily_readings, rows=800)).independent) < 150
+    cohorts = generate(families.cohorts, rows=800).drop(columns="truth")
+    assert len(encoded(cohorts).independent) == 800
+
+
+def test_a_mostly_blank_column_is_left_out_with_its_reason():
+    result = encoded(generate(families.mostly_blank_columns, rows=400))
+    assert result.left_out == {"n0": "is mostly blank", "n1": "is mostly blank"}
+
+
+def test_blanks_are_filled_from_the_rows_own_group(rng):
+    values, truth = planted(rng, 400, groups=2, gap=12)
+    table = frame(values).assign(side=20 * truth + rng.normal(size=400), truth=truth)
+    table.loc[:99, "side"] = np.nan
+    read = read_table(table, labels="truth")
+    result = encode(read)
+    filled = fill_blanks(result.matrix, result.matrix, result.encoder.layout, None)
+    assert ((filled[:, -1] > 0) == (read.sample.truth == "1")).all()
+    assert np.abs(filled[:, -1]).min() > 0.5

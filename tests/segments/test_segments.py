@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+
+import auditor
+from auditor.clusterers.records import Partition
+from auditor.evidence.agreement import agreement
+from auditor.segments.stability import stability
+from benchmarks import families
+from benchmarks.families import cloud, frame, generate, planted
+
+
+def test_stability_is_the_best_jaccard_match():
+    labels, again = np.repeat([0, 1, 2], [4, 4, 2]), np.repeat([0, 1], [4, 6])
+    found = stability(labels, lambda drawn: again, np.random.default_rng(0))
+    assert found == pytest.approx([1, 4 / 6, 2 / 6])
+
+
+def test_clear_segments_are_stable_and_numbered_by_size():
+    values, truth = planted(np.random.default_rng(0), 600, gap=9, shares=[0.15, 0.55, 0.3])
+    result = auditor.audit(frame(values))
+    assert (result.segments == np.array([2, 0, 1])[truth]).all()
+    assert result.metrics["segments.stability"] > 0.95
+    assert result.drivers.hangs_on is None
+
+
+def test_structure_in_one_column_is_said_to_hang_on_it():
+    result = auditor.audit(generate(families.one_telling_column, rows=400), ignore=["truth"])
+    assert result.drivers.hangs_on == "score"
+    first, second, *_ = result.drivers.strengths.values()
+    assert first > 0.85
+    assert second < 0.05
+
+
+def test_a_spike_at_zero_inside_a_group_does_not_split_it():
+    rng = np.random.default_rng(0)
+    values, truth = planted(rng, 1200, groups=2, gap=9)
+    bought = rng.poisson(np.where(truth, 60, 2)) * (rng.random(1200) < 0.8)
+    assert auditor.audit(frame(values).assign(bought=bought)).metrics["segments.count"] == 2
+
+
+@pytest.mark.parametrize(("shared", "cause"), [(0.8, "one_population"), (0, "no_structure")])
+def test_a_fail_tells_a_long_cloud_from_a_round_one(shared, cause):
+    table = frame(cloud(np.random.default_rng(0), 500, 6, shared))
+    assert auditor.audit(table).decision.cause == cause
+
+
+SEGMENTS = np.repeat([0, 1], [90, 10])
+
+
+def agreed(**labels_by_family):
+    partitions = [Partition(name, name, labels) for name, labels in labels_by_family.items()]
+    return tuple(agreement(partitions, SEGMENTS).values())
+
+
+def test_pieces_of_one_segment_are_merged_before_agreement_is_measured():
+    assert agreed(graph=np.arange(100) // 10, centroid=SEGMENTS) == pytest.approx((1, 1))
+
+
+def test_finding_no_groups_is_disagreement():
+    nothing = np.zeros(100, int)
+    assert agreed(graph=SEGMENTS, centroid=nothing, density=nothing - 1) == (0, 0)
+    assert agreed(graph=SEGMENTS, centroid=np.arange(100) % 2) == (0, 0)

@@ -1,0 +1,61 @@
+"""A seeded slice of the accuracy benchmarks: one small table of every family."""
+
+import numpy as np
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+import auditor
+from benchmarks import families, invariance
+from benchmarks.families import frame, generate, planted
+
+ROWS = 400
+
+
+def name(function):
+    return function.__name__
+
+
+@pytest.mark.parametrize("family", families.ONE_POPULATION, ids=name)
+def test_one_population_does_not_pass(family):
+    result = auditor.audit(generate(family, rows=ROWS))
+    assert result.verdict != "pass"
+    assert result.segments.nunique() == 1
+
+
+@pytest.mark.parametrize("family", families.GROUPED, ids=name)
+def test_planted_groups_pass_and_are_recovered(family):
+    table = generate(family, rows=ROWS)
+    truth = table.pop("truth")
+    result = auditor.audit(table)
+    assert result.verdict == "pass"
+    assert adjusted_rand_score(truth[truth >= 0], result.segments[truth >= 0]) > 0.7
+
+
+@pytest.fixture(scope="module")
+def mixed():
+    table = generate(families.groups_with_long_tails, rows=200).drop(columns="truth")
+    return table, auditor.audit(table)
+
+
+@pytest.mark.parametrize("change", invariance.CHANGES, ids=name)
+def test_changes_without_meaning_keep_the_verdict_and_the_segments(mixed, change):
+    table, before = mixed
+    after = auditor.audit(change(table, np.random.default_rng(0)))
+    assert after.verdict == before.verdict == "pass"
+    assert adjusted_rand_score(before.segments, after.segments.sort_index()) > 0.95
+    assert change is not invariance.shuffled_rows or after.metrics == before.metrics
+
+
+def test_the_rows_said_to_be_needed_are_enough_for_a_clean_gap():
+    def table(rows):
+        noise = np.random.default_rng(0).normal(size=(rows, 4))
+        return frame(noise + 6 * (np.arange(rows) % 2)[:, None])
+
+    small = auditor.audit(table(14))
+    assert small.verdict == "inconclusive"
+    assert auditor.audit(table(small.metrics["separation.rows_needed"])).verdict == "pass"
+
+
+def test_groups_that_overlap_into_one_peak_do_not_pass():
+    values, _ = planted(np.random.default_rng(0), 3000, groups=2, gap=2)
+    assert auditor.audit(frame(values)).verdict == "fail"
