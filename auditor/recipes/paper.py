@@ -12,10 +12,9 @@ METHODS = ("louvain", "greedy_modularity", "label_propagation", "dbscan", "kmean
 
 
 def cluster(given: Ingredients) -> Clustering:
-    table, derived = given.table, given.encoded.derived
-    used = [column.name for column in table.columns if column.used and column.name not in derived]
-    # Copies of a row stay in, as they do in the paper.
-    sample = table.sample[used].head(EMBEDDED_ROWS)
+    # Copies of a row, derived columns and mostly blank ones all stay in: the paper prunes nothing.
+    used = [column.name for column in given.table.columns if column.used]
+    sample = given.table.sample[used].head(EMBEDDED_ROWS)
     points = embed_binned(sample, given.seed)
     graph, found = cluster_at_cutoffs(points, given.settings, given.seed, METHODS, full=True)
     return Clustering(np.arange(len(sample)), points, graph, found)
