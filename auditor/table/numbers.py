@@ -23,6 +23,8 @@ _WRITTEN = (
     rf"(?P<digits>[.,]?\d(?:[\d.,{_GROUP}]*\d)?\.?(?:[eE][-+]?\d+)?|(?i:inf|infinity))"
     rf"(?P<trailing>-?){_GAP}*(?P<after>{_UNIT}|)(?P<close>\)?)$"
 )
+#: A first sieve, in ASCII because Unicode classes take a millisecond to compile at each call.
+_NUMBER_LIKE = r"^[^a-zA-Z]*\d|^\W*[A-Zk]{1,3}[^_a-zA-Z]|^(Rs|kr|zł)|(?i)^.?inf"
 #: Digits that a float would change: leading zeros, a dialling code, or too many to hold.
 CODE = r"^(0\d+|\+\d{8,}|-?\d{17,}|-?9\d{15})$"
 
@@ -55,7 +57,7 @@ def plain_numbers(cells: pa.Array) -> Floats | None:
 def read_numbers(words: pa.Array, decimals: str) -> tuple[list[Floats], set[str]]:
     """The words' values under each decimal mark (NaN if not a number), and the units they bear."""
     results = [np.full(len(words), np.nan) for _ in decimals]
-    places = np.flatnonzero(matches(words, r"^\PL*\d|^\W*[A-Zk]{1,3}[^_\pL]|(?i)^.?inf"))
+    places = np.flatnonzero(matches(words, _NUMBER_LIKE))
     if len(places):
         places = places[matches(words.take(places), _WRITTEN)]
     if not len(places):

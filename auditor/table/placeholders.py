@@ -1,5 +1,7 @@
 """Codes such as -999 that stand for a blank."""
 
+import re
+
 import numpy as np
 
 from auditor.arrays import Floats, Ints
@@ -16,10 +18,36 @@ DAY_CODES = np.array(
 _EARLIEST, _LATEST = np.array(["1000-01-01", "2900-01-01"], "datetime64[us]").astype(np.float64)
 #: A spike has this many times the rows of the commonest of its neighbours.
 SPIKE = 5
+#: With this many values a column is a measurement, where one exact value seldom repeats.
+MEASURED = 20
+#: A gap of this many central 80% ranges is one that no tail leaps with several equal rows.
+FAR = 3
 
 
 def number_codes(distinct: Floats, counts: Ints) -> tuple[float, ...]:
-    """The conventional codes that stand apart from a column's other sorted, distinct values."""
+    """The codes that stand apart from a column's other sorted, distinct values."""
+    codes = _conventional(distinct, counts)
+    rest = ~np.isin(distinct, codes)
+    return (*codes, *_converted(distinct[rest], counts[rest]))
+
+
+def _converted(distinct: Floats, counts: Ints) -> tuple[float, ...]:
+    """Codes that went through a change of units with their column, as -999 °F to -572.8 °C."""
+    if len(distinct) <= MEASURED:
+        return ()
+    ranks = np.cumsum(counts[1:-1])
+    low, high = distinct[1:-1][np.searchsorted(ranks, ranks[-1] * np.array([0.1, 0.9]))].tolist()
+    reach = FAR * (high - low)
+    (least, above), (below, most) = distinct[:2].tolist(), distinct[-2:].tolist()
+    lone = above >= 0 and counts[0] >= SPIKE * counts[1:6].max()
+    is_low = least < 0 and (lone or above - least > reach > 0)
+    # A high value that many rows share may be a flat price, unless its digits give it away.
+    is_high = most > 10 * abs(below) and re.fullmatch(r"9\.99+0*e.*", f"{most:.9e}") is not None
+    ends = (least, counts[0], is_low), (most, counts[-1], is_high)
+    return tuple(code for code, count, is_code in ends if is_code and count >= SPIKE)
+
+
+def _conventional(distinct: Floats, counts: Ints) -> tuple[float, ...]:
     suspect = np.isin(distinct, CODES)
     body, weights = distinct[~suspect], counts[~suspect]
     if not suspect.any() or len(body) < 2:
@@ -58,7 +86,7 @@ def _is_above(code: float, count: int, body: Floats, weights: Ints) -> bool:
 def _is_spike(code: float, count: int, body: Floats, weights: Ints) -> bool:
     """Many rows on a long code, where a tail reaches near it or past it."""
     beyond = code >= 999 and code > body[-1]
-    if not (code <= -99 or code >= 9999 or beyond) or len(body) < 20 or _are_prices(body):
+    if not (code <= -99 or code >= 9999 or beyond) or len(body) < MEASURED or _are_prices(body):
         return False
     place = int(np.searchsorted(body, code))
     return bool(count >= SPIKE * weights[max(place - 5, 0) : place + 5].max())

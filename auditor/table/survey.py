@@ -105,7 +105,7 @@ def _count_periods(survey: Survey, values: Floats, weights: Ints | None = None) 
     known = np.flatnonzero(np.isfinite(values))
     probe = values[known[:: len(known) // 16 + 1]]
     probe = probe[~np.isin(probe, NO_DATE)]
-    if len(probe) and probe.max() < SMALLEST:
+    if not len(known) or (len(probe) and probe.max() < SMALLEST):
         return
     weights = np.ones(len(values), np.int64) if weights is None else weights
     survey.counts["no_date"] = int(weights[np.isin(values, NO_DATE)].sum())
