@@ -14,6 +14,7 @@ from auditor.gate.packs import Pack, load_pack
 from auditor.gate.rules import Severity
 from auditor.options import AUDIT, OPTIONS, READING, SHAPE, chosen, flag
 from auditor.settings import Settings
+from auditor.source.addresses import refuse_address
 from auditor.source.names import tidy_name
 from auditor.source.options import ReadOptions
 
@@ -52,6 +53,10 @@ def is_path(value: object) -> TypeGuard[StrPath]:
 def prepare(source: Any, options: Mapping[str, Any]) -> Request:
     for key in options:
         require_known(key, AUDIT | READING, "option", "audit")
+    named = {flag(key): options.get(key) for key in ("rules", "schema", "baseline")}
+    for what, value in {"The table": source, **named}.items():
+        if is_path(value):
+            refuse_address(os.fspath(value), what)
     values: dict[str, Any] = {"rules": "default", "seed": 0, **chosen(options, AUDIT | READING)}
     schema = values.pop("schema", None)
     values = {key: _as_in_config(key, value) for key, value in values.items()}

@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from auditor.errors import InputError
+from auditor.source.addresses import complaint
 from auditor.source.limits import batch_rows, check_width
-from auditor.source.names import find_name, first_line, listed, unique_names
+from auditor.source.names import find_name, listed, unique_names
 from auditor.source.options import ReadOptions
 from auditor.source.records import Cells, Source
+from auditor.source.snapshot import snapshot
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection, DuckDBPyRelation
@@ -45,7 +47,7 @@ def reading(name: str, form: str) -> Iterator["DuckDBPyConnection"]:
         with connect() as connection:
             yield connection
     except (duckdb.Error, OSError) as error:
-        raise InputError(f"{name} cannot be read as {form}: {first_line(error)}.") from None
+        raise InputError(f"{name} cannot be read as {form}: {complaint(error)}.") from None
 
 
 def quoted(text: str, mark: str = '"') -> str:
@@ -65,22 +67,28 @@ def open_database(path: Path, name: str, options: ReadOptions) -> Source:
 
     with attached() as connection:
         found = connection.execute(
-            "SELECT table_schema, table_name FROM information_schema.tables "
+            "SELECT table_schema, table_name, table_type FROM information_schema.tables "
             "WHERE table_catalog = 'source' ORDER BY ALL"
         ).fetchall()
-        tables = {t if s == "main" else f"{s}.{t}": f"{quoted(s)}.{quoted(t)}" for s, t in found}
+        tables = {t if s == "main" else f"{s}.{t}": (s, t, kind) for s, t, kind in found}
         if options.table is None and len(tables) != 1:
             raise InputError(f"Name a table of {name} with --table. It has {listed([*tables])}.")
         wanted = (options.table or next(iter(tables))).removeprefix("main.")
         table = find_name(wanted, [*tables], "table", name)
-        query = f"SELECT * FROM source.{tables[table]}"
-        columns = unique_names(connection.sql(query).columns)
+        *parts, kind = tables[table]
+        query = f"SELECT * FROM source.{'.'.join(map(quoted, parts))}"
+        title, relation = f"{name}: {unique_names([table])[0]}", connection.sql(query)
+        columns = unique_names(relation.columns)
+        if kind == "VIEW":
+            check_width(title, len(columns))
+            batches = relation.to_arrow_reader(batch_rows(len(columns)))
+            return Source(title, columns, snapshot(batches))
 
     def read() -> Iterator[Cells]:
         with attached() as connection:
             yield from _streamed(connection.sql(query))
 
-    return Source(f"{name}: {unique_names([table])[0]}", columns, read)
+    return Source(title, columns, read)
 
 
 def open_json(path: Path, name: str, options: ReadOptions) -> Source:

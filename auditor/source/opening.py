@@ -10,12 +10,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from auditor.errors import InputError
+from auditor.source.addresses import refuse_address
 from auditor.source.database import open_database, open_json
 from auditor.source.delimited import open_delimited
 from auditor.source.frames import open_frame
+from auditor.source.ibis import open_ibis
 from auditor.source.limits import check_width
 from auditor.source.names import listed, printable
 from auditor.source.options import ReadOptions
@@ -44,8 +46,9 @@ COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 
 def open_source(source: object, options: ReadOptions) -> Source:
     if not isinstance(source, str | os.PathLike):
-        opened = open_frame(source)
+        opened = _open_object(source)
     else:
+        refuse_address(os.fspath(source), "The table")
         try:
             opened = _open_named(os.fspath(source), options)
         except OSError as error:
@@ -54,6 +57,26 @@ def open_source(source: object, options: ReadOptions) -> Source:
             ) from None
     check_width(opened.name, len(opened.columns))
     return opened
+
+
+def is_query(source: object) -> bool:
+    """Whether an engine computes the rows, which may then be more than memory holds."""
+    return _is_a(source, "pyspark.sql", "DataFrame") or _is_a(source, "ibis", "Table")
+
+
+def _is_a(source: object, module: str, name: str) -> bool:
+    # Whoever holds such an object has imported its library, and nobody else should have to.
+    return isinstance(source, getattr(sys.modules.get(module), name, ()))
+
+
+def _open_object(source: Any) -> Source:
+    if not is_query(source):
+        return open_frame(source)
+    if _is_a(source, "ibis", "Table"):
+        return open_ibis(source)
+    from auditor.source.spark import open_spark
+
+    return open_spark(source)
 
 
 def _open_named(given: str, options: ReadOptions) -> Source:

@@ -1,16 +1,19 @@
-"""The engine that runs work over all rows.
+"""Work over all rows, and the embedded engine that runs it.
 
 Whatever touches every row is a picklable function of one batch, whose results merge in any order.
 An engine offers four things: map such a function, keep its output as new rows, tally 64-bit keys,
-and take rows by position. This one streams batches through threads and leaves large tallies to
-DuckDB, so its memory does not grow with the table.
+and take rows by position. The embedded one streams batches through threads and leaves large tallies
+to DuckDB, so its memory does not grow with the table. `spark.py` holds the distributed one.
 """
 
 import itertools
+from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -22,6 +25,7 @@ from auditor.source.database import connect
 from auditor.source.records import Cells, Source
 
 T = TypeVar("T")
+U = TypeVar("U")
 Keys = NDArray[np.uint64]
 
 #: Batches are kept between passes while they fit in this: about 1,500,000 x 20 cells of text.
@@ -30,6 +34,8 @@ KEPT_BYTES = 300 << 20
 SORTED_KEYS = 3_000_000
 #: Batches in work at once. Reading is serial, so more threads only add memory.
 THREADS = 2
+#: Distinct keys in one part of a tally: 24 MB.
+TALLY_KEYS = 1 << 20
 
 
 class Batch(NamedTuple):
@@ -50,14 +56,14 @@ class Tally(NamedTuple):
     last: Ints
 
 
-class Rows:
-    def __init__(self, read: Callable[[], Iterator[Batch]], *, keep: bool) -> None:
-        self._read = read
-        self._keep = keep
-        self._kept: list[Batch] | None = None
+class Rows(ABC):
+    """A table's rows, wherever they are. Every pass meets them in the same order."""
 
-    @classmethod
-    def of(cls, source: Source) -> "Rows":
+    @staticmethod
+    def of(source: Source) -> "Rows":
+        if isinstance(source, RemoteSource):
+            return source.rows(source.columns)
+
         def read() -> Iterator[Batch]:
             start = 0
             for cells in source.read():
@@ -65,7 +71,89 @@ class Rows:
                     yield Batch(start, list(map(plain, cells, source.columns)))
                     start += len(cells[0])
 
-        return cls(read, keep=source.parsed)
+        return LocalRows(read, keep=source.parsed)
+
+    @abstractmethod
+    def run(self, function: Callable[[Batch], T]) -> Iterator[T]:
+        """The function's result for each batch, in order. Nothing else leaves the engine."""
+
+    @abstractmethod
+    def transform(self, function: Callable[[Batch], Batch]) -> "Rows":
+        """New rows, one for each of these."""
+
+    @abstractmethod
+    def tally(
+        self,
+        keys: Callable[[Batch], Keys],
+        summarise: Callable[[Tally], T],
+        beside: Callable[[Batch], Any] = lambda batch: None,
+    ) -> tuple[Iterable[T], Iterable[Any]]:
+        """Counts the rows with each key, and returns a summary of each part of that tally.
+
+        Rows with the key 0 are left out. `beside` is mapped in the same pass, and its results
+        come second.
+        """
+
+    @abstractmethod
+    def release(self) -> None:
+        """Frees whatever was kept only to make later passes quicker."""
+
+    def map(self, function: Callable[[Batch], T]) -> "Mapped[T]":
+        return Mapped(self, function)
+
+    def take(self, positions: Ints) -> Iterator[Batch]:
+        """The rows at these sorted positions, which may repeat."""
+        return filter(None, self.run(partial(_taken, positions)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class RemoteSource(Source):
+    """A source whose engine runs the work where the rows are."""
+
+    #: The rows, with the named columns only.
+    rows: Callable[[Sequence[str]], Rows]
+
+
+class Mapped(Iterator[T]):
+    """The results of a function of batches. No work starts before the first is asked for."""
+
+    def __init__(self, rows: Rows, function: Callable[[Batch], T]) -> None:
+        self.rows, self.function = rows, function
+        self._results: Iterator[T] | None = None
+
+    def __next__(self) -> T:
+        self._results = self._results or self.rows.run(self.function)
+        return next(self._results)
+
+
+def then(results: Iterator[T], function: Callable[[T], U]) -> Iterator[U]:
+    """Maps a function over fresh results, inside their engine if they have one."""
+    if isinstance(results, Mapped):
+        return results.rows.map(chained(results.function, function))
+    return map(function, results)
+
+
+def chained(first: Callable[[Any], T], second: Callable[[T], U]) -> Callable[[Any], U]:
+    return lambda given: second(first(given))
+
+
+def _taken(positions: Ints, batch: Batch) -> Batch | None:
+    low, high = np.searchsorted(positions, [batch.start, batch.start + batch.size])
+    if high == low:
+        return None
+    within = pa.array(positions[low:high] - batch.start)
+    taken = (column.take(within) for column in batch.cells)
+    # A dictionary would bring along the spellings of all the rows that were not taken.
+    return Batch(
+        int(low), [c.dictionary_decode() if pa.types.is_dictionary(c.type) else c for c in taken]
+    )
+
+
+class LocalRows(Rows):
+    def __init__(self, read: Callable[[], Iterator[Batch]], *, keep: bool) -> None:
+        self._read = read
+        self._keep = keep
+        self._kept: list[Batch] | None = None
 
     def __iter__(self) -> Iterator[Batch]:
         if self._kept is not None:
@@ -83,10 +171,9 @@ class Rows:
             self._kept = kept
 
     def release(self) -> None:
-        """Frees the kept batches; later passes read the source again."""
         self._keep, self._kept = False, None
 
-    def map(self, function: Callable[[Batch], T]) -> Iterator[T]:
+    def run(self, function: Callable[[Batch], T]) -> Iterator[T]:
         batches = iter(self)
         first = list(itertools.islice(batches, 2))
         if len(first) < 2:
@@ -100,16 +187,23 @@ class Rows:
                     yield pending.popleft().result()
             yield from (future.result() for future in pending)
 
-    def transform(self, function: Callable[[Batch], Batch]) -> "Rows":
-        return Rows(lambda: self.map(function), keep=True)
+    def transform(self, function: Callable[[Batch], Batch]) -> Rows:
+        return LocalRows(lambda: self.run(function), keep=True)
 
-    def take(self, positions: Ints) -> Iterator[Batch]:
-        """The rows at these sorted positions, which may repeat."""
-        for batch in self:
-            low, high = np.searchsorted(positions, [batch.start, batch.start + batch.size])
-            if high > low:
-                within = pa.array(positions[low:high] - batch.start)
-                yield Batch(int(low), [column.take(within) for column in batch.cells])
+    def tally(
+        self,
+        keys: Callable[[Batch], Keys],
+        summarise: Callable[[Tally], T],
+        beside: Callable[[Batch], Any] = lambda batch: None,
+    ) -> tuple[Iterable[T], Iterable[Any]]:
+        besides = []
+
+        def every_key() -> Iterator[Keys]:
+            for part, other in self.run(lambda batch: (keys(batch), beside(batch))):
+                besides.append(other)
+                yield part
+
+        return list(map(summarise, tally(every_key()))), besides
 
 
 def tally(keys: Iterator[Keys]) -> Iterator[Tally]:
@@ -141,5 +235,5 @@ def _tally_on_disk(keys: Iterator[Keys]) -> Iterator[Tally]:
             )
             start += len(part)
         counted = connection.sql("SELECT key, count(*), max(position) FROM keys GROUP BY key")
-        for batch in counted.to_arrow_reader(1 << 20):
+        for batch in counted.to_arrow_reader(TALLY_KEYS):
             yield Tally(*(column.to_numpy() for column in batch.columns))

@@ -1,0 +1,29 @@
+"""An ibis table. Spark runs the work on its own; any other backend hands over its rows once."""
+
+from typing import Any
+
+from auditor.errors import InputError
+from auditor.source.addresses import complaint
+from auditor.source.frames import NAME
+from auditor.source.limits import batch_rows, check_width
+from auditor.source.names import unique_names
+from auditor.source.records import Source
+from auditor.source.snapshot import snapshot
+
+
+def open_ibis(table: Any) -> Source:
+    check_width("The table", len(table.columns))
+    try:
+        backend = table.get_backend()
+        if backend.name != "pyspark":
+            batches = table.to_pyarrow_batches(chunk_size=batch_rows(len(table.columns)))
+            return Source(NAME, unique_names(table.columns), snapshot(batches))
+        # No public call registers the in-memory tables and functions that a query uses.
+        backend._run_pre_execute_hooks(table)
+        frame = backend.raw_sql(backend.compile(table))
+    except Exception as error:  # each backend raises its own driver's errors
+        raise InputError(f"The ibis table cannot be read: {complaint(error)}.") from None
+
+    from auditor.source.spark import open_spark
+
+    return open_spark(frame)
