@@ -2,15 +2,12 @@
 
 import tomllib
 from collections.abc import Iterable, Mapping
-from difflib import get_close_matches
 from importlib.resources.abc import Traversable
 from types import UnionType
 from typing import Any, get_args, get_origin
 
 from auditor.errors import InputError
-
-#: Past this many names, a full list of them no longer helps.
-LONGEST_LIST = 12
+from auditor.source.names import suggestion
 
 TYPE_NAMES = {
     str: "text",
@@ -33,13 +30,8 @@ def read_toml(file: Traversable) -> dict[str, Any]:
 
 def require_known(name: str, known: Iterable[str], what: str, where: str) -> None:
     names = list(known)
-    if name in names:
-        return
-    if len(names) > LONGEST_LIST or get_close_matches(name, names):
-        hint = f"Did you mean {get_close_matches(name, names, n=1, cutoff=0)[0]!r}?"
-    else:
-        hint = f"Choose from: {', '.join(names)}." if names else "There are none."
-    raise InputError(f"{where}: unknown {what} {name!r}. {hint}")
+    if name not in names:
+        raise InputError(f"{where}: unknown {what} {name!r}. {suggestion(name, names)}")
 
 
 def require_shape(values: Mapping[str, Any], shape: Mapping[str, Any], where: str) -> None:

@@ -48,10 +48,15 @@ def find_name(wanted: object, names: Sequence[str], what: str, owner: str) -> st
     name = tidy_name(wanted)
     if name in by_tidy:
         return by_tidy[name]
-    by_lower = {tidy.lower(): tidy for tidy in by_tidy}
-    nearest = difflib.get_close_matches(name.lower(), by_lower, n=1)
-    hint = f"Did you mean {by_lower[nearest[0]]!r}?" if nearest else f"It has {listed(names)}."
-    raise InputError(f"{owner} has no {what} {name!r}. {hint}")
+    raise InputError(f"{owner} has no {what} {name!r}. {suggestion(name, [*by_tidy])}")
+
+
+def suggestion(name: str, names: Sequence[str]) -> str:
+    """What to tell someone who asked for a name that is not among these."""
+    by_lower = {known.lower(): known for known in names}
+    if nearest := difflib.get_close_matches(name.lower(), by_lower, n=1):
+        return f"Did you mean {by_lower[nearest[0]]!r}?"
+    return f"Choose from {listed(names)}." if names else "There are none."
 
 
 def listed(names: Sequence[str], most: int = 12) -> str:

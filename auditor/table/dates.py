@@ -26,7 +26,7 @@ _FORMS = (
     rf"^{_WEEKDAY}{_NAME}[- ](?P<day>\d\d?)(?:st|nd|rd|th)?[-, ]+{_YEAR}{_TIME}",
     rf"^{_NAME}[- ](?P<year>(?:19|20)\d\d)$",
 )
-_DATE_LIKE = (
+DATE_LIKE = (
     r"^\d+[-/.] ?\d+[-/.] ?\d|^\d{4}[-/]\d\d$|(?i)jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec"
 )
 _MONTHS = "january february march april may june july august september october november december"
@@ -44,6 +44,8 @@ def plain_dates(cells: pa.Array) -> Floats | None:
     """The quick way, for ISO dates; None if any cell needs more than that."""
     if not pa.types.is_string(cells.type) or (cells[0].as_py() or "")[4:5] != "-":
         return None
+    if pc.min(pc.binary_length(cells)).as_py() == 0:
+        cells = pc.if_else(pc.equal(cells, ""), None, cells)
     try:
         cells.slice(0, 64).cast(pa.timestamp("us"))
         return microseconds(cells.cast(pa.timestamp("us")))
@@ -58,7 +60,7 @@ def microseconds(times: pa.Array) -> Floats:
 def read_dates(words: pa.Array) -> dict[str, Floats]:
     """The words' dates (NaN if not one), when the day comes first and when the month does."""
     results = {order: np.full(len(words), np.nan) for order in ("dmy", "mdy")}
-    places = np.flatnonzero(matches(words, _DATE_LIKE))
+    places = np.flatnonzero(matches(words, DATE_LIKE))
     for form in _FORMS:
         if not len(places):
             break

@@ -17,10 +17,11 @@ from auditor.table import quality
 from auditor.table.frames import to_frame, unaltered
 from auditor.table.hints import Hint, name_hint
 from auditor.table.kinds import Plan, plan_column
+from auditor.table.parsing import parse_batch
 from auditor.table.readings import Reading, choose_readings, convert
 from auditor.table.records import RFM_PREFIX, Column, Kind, Table, Violation
 from auditor.table.sampling import draw, shuffled
-from auditor.table.survey import Survey, survey_batch
+from auditor.table.survey import Survey, survey_batch, survey_parsed
 
 
 def read_table(
@@ -41,9 +42,13 @@ def read_table(
     kinds, orders = _declared(opened, options)
     unused = _derived(opened, kinds) | _unused(opened, ignore, labels, entity)
     raw = Rows.of(opened)
+    parsed = Rows.of(replace(opened, parsed=False)).transform(parse_batch) if opened.parsed else raw
 
-    total, surveys = _survey(opened, raw)
+    total, surveys = _survey(opened, parsed)
     readings = choose_readings(surveys, options, opened.separator, kinds, unused)
+    if any(map(_needs_spellings, surveys.values(), readings)):
+        parsed.release()
+        parsed = raw
     # A margin, or a separator at the end of each line, is no column.
     kept = {
         place: reading
@@ -51,7 +56,7 @@ def read_table(
         if surveys[name].counts["filled"] or not is_nameless(name)
     }
     names = [opened.columns[place] for place in kept]
-    rows = raw.transform(partial(_convert_batch, kept))
+    rows = parsed.transform(partial(_convert_batch, kept))
     sample, digest = draw(rows, seed)
     if not sample:
         raise InputError(f"Every cell of {opened.name} is blank.")
@@ -65,6 +70,7 @@ def read_table(
     layout = dict(zip(names, kept.items(), strict=True))
     violations = () if schema is None else _violations(schema, raw, layout, total)
     raw.release()
+    parsed.release()
 
     used = [cells for cells, plan in zip(sample, plans, strict=True) if plan.reason is None]
     order = shuffled(sample, used, seed)
@@ -124,7 +130,7 @@ def _declared(source: Source, options: ReadOptions) -> tuple[dict[str, Kind], di
 
 def _survey(source: Source, rows: Rows) -> tuple[int, dict[str, Survey]]:
     total, surveys = 0, {name: Survey() for name in source.columns}
-    for size, parts in rows.map(survey_batch):
+    for size, parts in rows.map(survey_parsed if source.parsed else survey_batch):
         total += size
         for survey, part in zip(surveys.values(), parts, strict=True):
             survey.merge(part)
@@ -132,6 +138,11 @@ def _survey(source: Source, rows: Rows) -> tuple[int, dict[str, Survey]]:
         held = "only one row" if total else "column names but no rows" if surveys else "no columns"
         raise InputError(f"{source.name} has {held}, so there is nothing to compare.")
     return total, surveys
+
+
+def _needs_spellings(survey: Survey, reading: Reading) -> bool:
+    """Whether batches were parsed as values that the column as a whole turned out not to hold."""
+    return bool(survey.counts["parsed"] and (reading.form == "text" or reading.strays))
 
 
 def _convert_batch(readings: dict[int, Reading], batch: Batch) -> Batch:

@@ -10,8 +10,16 @@ import pyarrow.compute as pc
 from auditor.arrays import Floats, Ints
 from auditor.source.cells import is_text
 from auditor.source.rows import Batch
-from auditor.table.dates import plain_dates, read_clocks, read_dates
-from auditor.table.numbers import CODE, plain_numbers, read_numbers
+from auditor.table.dates import DATE_LIKE, microseconds, plain_dates, read_clocks, read_dates
+from auditor.table.numbers import (
+    CODE,
+    NUMBER_LIKE,
+    count_codes,
+    is_whole,
+    plain_numbers,
+    read_numbers,
+    shows_decimal_point,
+)
 from auditor.table.periods import NO_DATE, PERIODS, SMALLEST, read_periods, years_of
 from auditor.table.text import NUMERIC_BLANKS, among, matches, spellings
 
@@ -38,6 +46,7 @@ class Survey:
     clock        times of day
     day, month   and the other PERIODS: whole numbers that are dates, such as 20240131
     no_date      codes that stand for a blank among those
+    parsed       batches whose spellings were dropped for their values
     wordy        text that is not a short code in capitals
     """
 
@@ -62,9 +71,20 @@ def survey_batch(batch: Batch) -> tuple[int, list[Survey]]:
     return batch.size, [_survey(cells) for cells in batch.cells]
 
 
+def survey_parsed(batch: Batch) -> tuple[int, list[Survey]]:
+    """The survey of a batch that `parse_batch` has been through."""
+    size, surveys = survey_batch(batch)
+    for cells, survey in zip(batch.cells, surveys, strict=True):
+        survey.counts["parsed"] = not is_text(cells)
+        if survey.counts["parsed"] and survey.counts["fraction"]:
+            survey.counts[","] = 0
+    return size, surveys
+
+
 def _survey(cells: pa.Array) -> Survey:
-    if pa.types.is_timestamp(cells.type) or plain_dates(cells) is not None:
-        filled = len(cells) - cells.null_count
+    dates = microseconds(cells) if pa.types.is_timestamp(cells.type) else plain_dates(cells)
+    if dates is not None:
+        filled = int(np.count_nonzero(~np.isnan(dates)))
         return Survey(Counter(filled=filled, dmy=filled, mdy=filled))
     if not is_text(cells):
         survey = _survey_numbers(cells.to_numpy(zero_copy_only=False))
@@ -75,15 +95,12 @@ def _survey(cells: pa.Array) -> Survey:
     values = plain_numbers(cells)
     if values is not None:
         survey = _survey_numbers(values)
-        if not (survey.counts["fraction"] or pc.any(pc.match_substring(cells, ".")).as_py()):
-            suspect = pc.or_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 8))
-            survey.counts["code"] = int(matches(pc.unique(cells.filter(suspect)), CODE).sum())
+        if is_whole(cells, values):
+            survey.counts["code"] = count_codes(cells)
             return survey
-        # One cell such as 2.6 settles the mark for the column; 2.600 does not.
-        for part in cells.slice(0, 64), cells:
-            if matches(part, r"\.(\d{0,2}|\d{4,})$|^[-+]?(0|\d{4,}|)\.|\..*[eE]").any():
-                survey.counts[","] = 0
-                return survey
+        if shows_decimal_point(cells):
+            survey.counts[","] = 0
+            return survey
     return _survey_text(cells)
 
 
@@ -124,7 +141,7 @@ def _survey_text(cells: pa.Array) -> Survey:
     words, weights = words.filter(filled), weights[filled]
     found = {"wordy": ~matches(words, "^[A-Z]{2,5}$") | among(words, _ANSWERS)}
     survey = Survey(values=_few(words))
-    if not matches(words, r"\d|(?i)^.?inf").any():
+    if not matches(words, f"{NUMBER_LIKE}|{DATE_LIKE}").any():
         survey.words = set(survey.values)
     else:
         (dot, comma), survey.units = read_numbers(words, ".,")

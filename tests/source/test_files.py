@@ -8,7 +8,7 @@ import polars
 import pytest
 
 from auditor.errors import InputError
-from auditor.source import rows
+from auditor.source import delimited, rows
 from auditor.source.writing import write_rows
 from auditor.table import read_table
 
@@ -92,3 +92,23 @@ def test_written_text_stays_text(tmp_path):
     frames = [pd.DataFrame({"=k": ["0001", "=1+1"]}), pd.DataFrame({"=k": ["-5"]})]
     write_rows(frames, tmp_path / "out", ".csv")
     assert pd.read_csv(tmp_path / "out", dtype=str)["'=k"].tolist() == ["0001", "'=1+1", "-5"]
+
+
+@pytest.mark.parametrize(
+    ("early", "late", "expected"),
+    [
+        (["1.10", "1.1", "2.5"], ["1.1b", "x 1", "2.5c", "v3"], ["1.10", "1.1", "2.5"]),
+        (["1", "2", "NA"], ["2.6"], [1, 2, np.nan]),
+        (["1", "2", "3"], ["2,6"], [1, 2, 3]),
+        (["10", "20", "30"], ["007"], ["10", "20", "30"]),
+        (["1.250", "2.500", "950"], ["1.250,5"], [1250, 2500, 950]),
+    ],
+)
+def test_a_late_batch_decides_how_the_early_ones_are_read(
+    tmp_path, monkeypatch, early, late, expected
+):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 1000)
+    cells = early * 200 + late * 100
+    pd.DataFrame({"x": cells, "y": np.arange(len(cells)) % 7}).to_csv(tmp_path / "t", index=False)
+    first = next(read_table(tmp_path / "t").batches())
+    np.testing.assert_equal(first["x"][:3].tolist(), expected)
