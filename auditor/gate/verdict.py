@@ -20,6 +20,10 @@ GROUP_EVIDENCE = (
     "tendency.",
 )
 
+#: A pack that does not test the gap can pass without one, but it reports groups only where the
+#: default pack's rule confirms one.
+CONFIRMED_GAP = Rule("separation", "separation.p_value", "<", 0.1)
+
 
 class Verdict(StrEnum):
     PASS = "pass"
@@ -85,9 +89,10 @@ def rejects_groups(
     rules: Sequence[Rule], measures: Mapping[str, Measure], fail_on: Severity
 ) -> bool:
     """Whether the rules deny that there are groups, whatever the segment stage proposed."""
+    tests_the_gap = any(rule.metric == CONFIRMED_GAP.metric for rule in rules)
     return any(
         evaluate(rule, measures, fail_on, has_baseline=False).blocks
-        for rule in rules
+        for rule in (rules if tests_the_gap else [*rules, CONFIRMED_GAP])
         if rule.metric.startswith(GROUP_EVIDENCE)
     )
 

@@ -96,7 +96,7 @@ def _separation(separation: Separation) -> Document:
 
 def _graph(graph: GraphSummary) -> Document:
     return {
-        "connected": graph.connected,
+        **_fields(graph, "connected highest_connected_cutoff skipped_cutoffs"),
         "similarities": {
             "rows": graph.histogram_rows,
             "edges": graph.similarity_bins,

@@ -293,6 +293,8 @@ def _advice(record: "AuditRecord") -> Iterator[str]:
                 yield "Find out what changed. If it is meant, make this result the new baseline."
             else:
                 yield f"Look into {listing(metrics)}, or change the rule in a pack of your own."
+        case Cause.RULE_UNEVALUATED if not record.graph.connected:
+            yield "Give a lower --cutoff."
         case Cause.RULE_UNEVALUATED:
             yield "Supply what the rule needs, or remove it in a pack of your own."
     if record.decision.borderline:
@@ -303,6 +305,11 @@ def _notices(record: "AuditRecord") -> Iterator[str]:
     pack = record.provenance.pack
     if pack.notice:
         yield pack.notice
+    if skipped := record.graph.skipped_cutoffs:
+        yield f"Cut-offs skipped because the graph is disconnected there: {listing(skipped)}."
+    linked, rows = len(record.points), record.metrics["table.rows"] or 0
+    if record.provenance.settings.recipe == "paper" and linked < rows:
+        yield f"The recipe ran on a sample of {linked:,} of the {counted(rows, 'row')}."
     if record.decision.cause in (Cause.ONE_POPULATION, Cause.NO_STRUCTURE):
         yield NOT_FAULTY
     if record.baseline and not any(rule.metric.startswith("baseline.") for rule in pack.rules):

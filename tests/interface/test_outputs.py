@@ -137,3 +137,14 @@ def test_colour_only_adds_colour(failed):
     for code in ("1;31", "1;32", "1;33", "0"):
         coloured = coloured.replace(f"\x1b[{code}m", "")
     assert coloured == render_text(failed)
+
+
+def test_the_paper_pack_reports_no_groups_across_an_unconfirmed_gap(evidence):
+    evidence({"separation.p_value": 0.2})
+    result = auditor.audit("customers.csv", "paper")
+    assert (result.verdict, result.metrics["segments.count"]) == ("pass", 1)
+
+
+def test_a_skipped_cutoff_is_named():
+    result = auditor.audit("customers.csv", cutoffs=[0.5, 0.999])
+    assert "disconnected there: 0.999." in " ".join(str(result).split())
