@@ -20,6 +20,9 @@ _EXPECTED_EXCESS = np.exp(-(LEVELS**2) / 2) / np.sqrt(2 * np.pi) - LEVELS * _TAI
 
 def combine(scores: Sequence[float]) -> float:
     """The least p such that the scores are significant at it and at every higher level."""
-    excess = (np.array(scores)[:, None] - LEVELS).clip(min=0).mean(axis=0)
+    column = np.array(scores)[:, None]
+    # Trials that found a ridge count against the rest. That only makes the bound safer.
+    against = (LEVELS.clip(max=0) - column).clip(min=0)
+    excess = ((column - LEVELS).clip(min=0) - against).mean(axis=0)
     significant = np.logical_and.accumulate(excess * _TAILS >= _EXPECTED_EXCESS)
     return float(_TAILS[significant][-1]) if significant[0] else 1.0

@@ -20,6 +20,8 @@ THINNEST_NECK = 0.55
 FEWEST_NEIGHBOURS = 2
 #: The reach of a row's crowd, as a share of the distance from the valley to the nearer side.
 REACH = 0.25
+#: Middle rows this close to the line between the sides, against the sides' own rows, are a waist.
+WAIST = 0.7
 #: With more neighbours than this, the reach shrinks.
 ENOUGH_NEIGHBOURS = 15
 MOST_ROWS = 2000
@@ -27,6 +29,8 @@ PROBES = 80
 #: The directions that may set a neck apart are sought among this many components.
 COMPONENTS = 8
 MOST_COLUMNS = 30
+#: In standard deviations of a column. Less than this is what rounding leaves of the score itself.
+LEAST_SPREAD = 0.02
 #: Chance alone often puts a row or two in each third of a wide gap.
 FEWEST_IN_THIRD = 3
 
@@ -52,17 +56,21 @@ def _neck(proposal: Proposal, scores: Floats, rows: Floats) -> float:
     reach = REACH * min(centre - np.median(scores[zones[0]]), np.median(scores[zones[1]]) - centre)
     densest = 0.0
     # In the cut's own view, a row that only the blur put in the middle is still among its own.
-    own_view = [rows @ proposal.cut.view.axes] if proposal.blur < reach / 3 else []
-    for space in own_view + _spaces(scores, rows, place):
-        # A kernel wider than a thin shape would measure its width as well as its density.
-        spare = max(1.0, min(_crowd(space / reach, zone) for zone in zones[:2]) / ENOUGH_NEIGHBOURS)
-        crowds = [_crowd(space / reach * spare ** (1 / space.shape[1]), zone) for zone in zones]
-        side = max(min(crowds[:2]), FEWEST_NEIGHBOURS)
-        densest = max(densest, min(crowds[2:]) / side)
+    points = rows @ proposal.cut.view.axes
+    own_view = [points] if proposal.blur < reach / 3 else []
+    for space in own_view + _spaces(scores, proposal.cut.score(points), rows, place):
+        if _is_waist(space, place):
+            continue
+        neck, side = _crowds(space / reach, zones)
+        if side > ENOUGH_NEIGHBOURS:
+            # A kernel wider than a thin shape measures its width as well as its density.
+            finer = (side / ENOUGH_NEIGHBOURS) ** (1 / space.shape[1])
+            neck, side = _crowds(space / reach * finer, zones)
+        densest = max(densest, neck / side)
     return densest
 
 
-def _spaces(scores: Floats, rows: Floats, place: Ints) -> list[Floats]:
+def _spaces(scores: Floats, unblurred: Floats, rows: Floats, place: Ints) -> list[Floats]:
     """The score beside each direction in which the middle rows stand apart or spread out.
 
     In all the columns at once every row is about as crowded as any other, valley or not.
@@ -70,24 +78,28 @@ def _spaces(scores: Floats, rows: Floats, place: Ints) -> list[Floats]:
     inside, middle = place >= 0, place == 1
     sides = inside & ~middle
     rows = rows - rows[inside].mean(axis=0)
-    along = scores - scores[inside].mean()
-    size = along[inside].std()
-    across = rows - np.outer(along, along[inside] @ rows[inside] / (along[inside] @ along[inside]))
+    size = scores[inside].std()
+    # Against the blurred score, what is left of a column would give the blur away.
+    along = unblurred - unblurred[inside].mean()
+    slopes = along[inside] @ rows[inside] / max(along[inside] @ along[inside], 1e-9)
+    across = rows - np.outer(along, slopes)
     variances, axes = leading(covariance(across[inside]), COMPONENTS)
-    kept = variances > max(1e-4 * variances[0], 1e-8)
+    kept = variances > LEAST_SPREAD**2
     if not kept.any():
         return []
     white = across @ (axes[:, kept] / np.sqrt(variances[kept]))
     apart = white[middle].mean(axis=0) - white[sides].mean(axis=0)
     spread = leading(covariance(white[middle]) - covariance(white[sides]), 1)[1][:, 0]
     others = [white @ apart / max(np.linalg.norm(apart), 1e-9), white @ spread]
-    others.append(_most_unlike(np.hstack([white, across[:, :MOST_COLUMNS]]), middle, sides))
-    return [np.column_stack([along, other * size]) for other in others]
+    columns = across[:, :MOST_COLUMNS]
+    varied = columns[:, columns[inside].std(axis=0) > LEAST_SPREAD]
+    others.append(_most_unlike(np.hstack([white, varied]), middle, sides))
+    return [np.column_stack([scores, other * size]) for other in others]
 
 
 def _most_unlike(columns: Floats, middle: Mask, sides: Mask) -> Floats:
     """The scaled column whose histogram differs most, as it does where several necks cross."""
-    scaled = columns / columns[middle | sides].std(axis=0).clip(min=1e-6)
+    scaled = columns / columns[middle | sides].std(axis=0)
     bins = (scaled * 3 + 8).clip(0, 15).astype(int) + 16 * np.arange(columns.shape[1])
     one, other = (
         np.bincount(bins[rows].ravel(), minlength=16 * columns.shape[1]) / rows.sum()
@@ -95,6 +107,22 @@ def _most_unlike(columns: Floats, middle: Mask, sides: Mask) -> Floats:
     )
     unlike: Floats = scaled[:, np.abs(one - other).reshape(-1, 16).sum(axis=1).argmax()]
     return unlike
+
+
+def _is_waist(space: Floats, place: Ints) -> bool:
+    """Whether the neck runs straight between two wider bodies, as in a dumbbell: groups that touch."""
+    left, right = (space[place == side].mean(axis=0) for side in (0, 2))
+    line = (right - left) / max(np.linalg.norm(right - left), 1e-9)
+    offsets = space - left
+    off_line = (offsets**2).sum(axis=1) - (offsets @ line) ** 2
+    sides = min(off_line[place == side].mean() for side in (0, 2))
+    return space.shape[1] > 1 and bool(off_line[place == 1].mean() < WAIST**2 * sides)
+
+
+def _crowds(space: Floats, zones: list[Mask]) -> tuple[float, float]:
+    """The least crowd along the neck, and that of the less crowded side."""
+    left, right, *thirds = (_crowd(space, zone) for zone in zones)
+    return min(thirds), max(min(left, right), FEWEST_NEIGHBOURS)
 
 
 def _crowd(space: Floats, zone: Mask) -> float:

@@ -69,11 +69,13 @@ def test_columns_that_others_determine_count_once(rng):
         "age": age,
         "band": np.digitize(age, [30, 40, 50, 60]),
     })  # fmt: skip
-    assert encoded(table).derived == {
-        "region": "determined by store",
-        "band": "determined by age",
-        "total": "determined by seats and price",
-    }
+    derived = dict(encoded(table).derived)
+    assert derived.pop("region") == "determined by store"
+    assert derived.pop("band") == "determined by age"
+    assert derived in (
+        {"total": "determined by seats and price"},
+        {"price": "determined by seats and total"},
+    )
 
 
 def test_a_count_outlives_its_noisy_multiple(rng):

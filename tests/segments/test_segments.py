@@ -34,7 +34,7 @@ def test_structure_in_one_column_is_said_to_hang_on_it():
 def test_a_spike_at_zero_inside_a_group_does_not_split_it():
     rng = np.random.default_rng(0)
     values, truth = planted(rng, 1200, groups=2, gap=9)
-    bought = rng.poisson(np.where(truth, 60, 2)) * (rng.random(1200) < 0.8)
+    bought = rng.lognormal(np.where(truth, 3.5, 1), 0.9).round() * (rng.random(1200) < 0.85)
     assert auditor.audit(frame(values).assign(bought=bought)).metrics["segments.count"] == 2
 
 
