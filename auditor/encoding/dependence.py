@@ -14,8 +14,8 @@ from auditor.arrays import Floats, Ints, Mask
 
 #: Unless chance would give this much difference in all, agreement proves nothing.
 LEAST_EVIDENCE = 6
-#: Comparisons of cells for one screening of all pairs of variables: a few tenths of a second.
-SCREENING_CELLS = 1e8
+#: Comparisons of cells for one screening of all pairs of variables: a tenth of a second.
+SCREENING_CELLS = 2e7
 FEWEST_PAIRS = 30
 
 

@@ -110,7 +110,7 @@ def _most_unlike(columns: Floats, middle: Mask, sides: Mask) -> Floats:
 
 
 def _is_waist(space: Floats, place: Ints) -> bool:
-    """Whether the neck runs straight between two wider bodies, as in a dumbbell: groups that touch."""
+    """Whether the neck runs straight between two wider bodies: groups that only touch."""
     left, right = (space[place == side].mean(axis=0) for side in (0, 2))
     line = (right - left) / max(np.linalg.norm(right - left), 1e-9)
     offsets = space - left
