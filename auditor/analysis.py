@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from auditor.arrays import Floats, Ints
-from auditor.embedding import flat_map
+from auditor.embedding import flat_map, principal
 from auditor.encoding import Encoded, encode
 from auditor.evidence.agreement import agreement
 from auditor.evidence.comparison import Comparison, External, compare, external
@@ -92,7 +92,8 @@ def analyse(
         **_own_measures(encoded, separation, segments, drivers, points, graph),
         **comparison.measures,
         **agreement(clustering.partitions, embedded),
-        **tendency(points, seed=seed),
+        # On the columns themselves, because the network tightens whatever lumps there are.
+        **tendency(principal(divider.rows[: len(points)] @ divider.principal.axes), seed=seed),
         **{f"segments.{name}": index for name, index in indices(points, embedded).items()},
         **(known.measures if known else {}),
         "slices.stability": divider.slice_stability(),

@@ -14,6 +14,7 @@ from auditor.config import load_config
 from auditor.gate.packs import load_pack
 from auditor.options import OPTIONS, flag
 from examples import make_tables
+from tests.pango import skip_without_pango
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -46,6 +47,8 @@ def test_commands_on_a_page(cli, page):
     for words, promised in page_commands(page):
         # A command on the reader's own table cannot be run, but it must be well formed.
         if words[0] == "rules" or words == ["check"] or Path(words[1]).exists():
+            if "--pdf" in words:
+                skip_without_pango()
             run = cli(*words)
             assert run.status == promised, (words, run)
         else:

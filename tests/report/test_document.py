@@ -23,6 +23,7 @@ from auditor.report.document import render_html, render_pdf
 from auditor.report.stored import render_json
 from auditor.report.style import Style
 from auditor.table.records import Violation
+from tests.pango import skip_without_pango
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 NUMBER = r"-?\d[\d,]*(?:\.\d+)?(?:e[-+]\d+)?"
@@ -31,6 +32,7 @@ MARKUP = ["<script>alert(1)</script>", "{{ 7*7 }}", "$x^2$", '<img src="file:///
 
 class Pdf:
     def __init__(self, record, **style):
+        skip_without_pango()
         self.content = render_pdf(record, Style(**style))
         self.reader = PdfReader(io.BytesIO(self.content))
         self.pages = [" ".join(page.extract_text().split()) for page in self.reader.pages]
@@ -258,6 +260,7 @@ def test_a_broken_template(passed, tmp_path, name, text, cause):
 
 
 def test_neither_a_template_nor_a_logo_can_pull_in_a_file(passed, tmp_path):
+    skip_without_pango()
     Image.new("RGB", (4, 4)).save(picture := tmp_path / "picture.png")
     (tmp_path / "report.html").write_text(f'<img src="{picture.as_uri()}">')
     (logo := tmp_path / "logo.svg").write_text(
