@@ -12,7 +12,7 @@ from auditor.source.names import find_name
 from auditor.source.opening import open_source
 from auditor.source.options import ReadOptions
 from auditor.source.rows import Batch, Rows
-from auditor.table.periods import PERIODS
+from auditor.table.periods import NUMERIC_DATES
 from auditor.table.readings import Reading, choose_readings, convert
 from auditor.table.records import Kind
 from auditor.table.survey import Survey, survey_batch
@@ -60,7 +60,7 @@ def read_log(source: object, roles: Mapping[str, str], options: ReadOptions) -> 
     # Under --date, whole numbers such as 20240131 need no other evidence of being dates.
     dated = names[[*roles].index("date")]
     counts = surveys[dated].counts
-    if max(counts[style] for style in PERIODS) > counts["filled"] / 2:
+    if max(counts[style] for style in NUMERIC_DATES) > counts["filled"] / 2:
         kinds[dated] = Kind.DATE
     for column, kind in options.kinds.items():
         if kind not in (Kind.NUMBER, Kind.DATE):

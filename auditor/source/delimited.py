@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import re
 import tempfile
 import zipfile
 from collections import Counter
@@ -50,7 +51,7 @@ def open_delimited(path: Path, name: str, options: ReadOptions) -> Source:
         start = stream.read(HEAD_BYTES)
     encoding = options.encoding or _encoding(start, name)
     text = start.decode(encoding, errors="replace").removeprefix("\ufeff")
-    if "\0" in text:
+    if text.count("\0") > len(text) / 10:  # a few are padding; many are UTF-16 or binary
         raise InputError(f"{name} is not text in {encoding}. If it is a table, give --encoding.")
     lines = io.StringIO(text, newline=None).readlines()
     if len(start) == HEAD_BYTES and len(lines) > 1:
@@ -61,6 +62,11 @@ def open_delimited(path: Path, name: str, options: ReadOptions) -> Source:
     head = [row for _, row in numbered]
     check_width(name, max(map(len, head), default=0))
     header = layout.find_header(head, name, options.header_row)
+    if not options.separator and file.separator == "," and _is_one_column_of_numbers(head):
+        raise InputError(
+            f"{name} has one name above numbers with commas. If they are one column, give "
+            "--separator ';'. If they are several, name each one or give --separator ','."
+        )
     names = _fitted(header.names, head[header.skipped :])
     skipped_lines = numbered[header.skipped - 1][0] if header.skipped else 0
     set_aside: dict[str, int] = {}
@@ -142,6 +148,12 @@ def _thinned(line: str, file: _File) -> str:
     return file.separator.join('"'.join(part[-200:] for part in piece) for piece in pieces)
 
 
+def _is_one_column_of_numbers(head: list[list[str]]) -> bool:
+    first, *body = (",".join(row) for row in head if row)
+    numbers = [line for line in body if re.fullmatch(r"-?\d+(\.\d{3})*(,\d+)?", line)]
+    return "," not in first and numbers == body and any("," in line for line in body)
+
+
 def _fitted(names: list[str], body: list[list[str]]) -> list[str]:
     """Names for as many columns as most rows have, where the difference has a known cause."""
     widths = Counter(len(row) for row in body if any(row))
@@ -149,7 +161,8 @@ def _fitted(names: list[str], body: list[list[str]]) -> list[str]:
     if not any(names[width:]) and not any(any(row[len(names) :]) for row in body):
         return (names + [""] * width)[:width]  # separators at the ends of lines
     first = [row[0] for row in body if any(row)]
-    if width == len(names) + 1 and len(widths) == 1 and len(set(first)) == len(first) > 1:
+    are_names = len(set(first)) == len(first) > 1 and not re.fullmatch(r"-?\d+\.\d+", first[0])
+    if width == len(names) + 1 and len(widths) == 1 and are_names:
         return ["", *names]  # R writes no name for its row names
     return names
 

@@ -41,6 +41,9 @@ def _to_arrow(column: "pd.Series[Any]") -> pa.Array | pa.ChunkedArray:
         column = column.dt.to_timestamp()
     if isinstance(column.dtype, pd.SparseDtype):
         column = pd.Series(column.to_numpy())
+    levels = column.cat.categories if isinstance(column.dtype, pd.CategoricalDtype) else column
+    if isinstance(levels.dtype, pd.IntervalDtype):
+        column = column.astype(object).map(str, na_action="ignore")
     try:
         return pa.array(column, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError, ValueError):

@@ -49,7 +49,25 @@ def find_header(head: Sequence[Sequence[str]], name: str, header_row: int | None
     notes = sum(map(bool, filled[:place]))
     if is_data:
         return Header([""] * max(map(len, head[place : place + 2])), place, notes)
-    return Header(list(head[place]), place + 1, notes)
+    more = _subheadings(head[place + 1 :])
+    return Header(list(head[place]), place + 1 + more, notes + more)
+
+
+def _subheadings(body: Sequence[Sequence[str]]) -> int:
+    """How many rows of units or questions stand between the names and the numbers."""
+    first = next((place for place, row in enumerate(body[:3]) if any(map(_is_number, row))), 0)
+    rows, below = body[:first], [row for row in body[first:] if any(row)]
+    if not rows or len(below) < FOOT_ROWS:
+        return 0
+    columns = [{cell for cell in column if cell} for column in zip(*below, strict=False)]
+    numeric = [bool(column) and all(map(_is_number, column)) for column in columns]
+    for row in rows:
+        cells = list(zip(row, columns, numeric, strict=False))
+        words = [cell for cell, _, is_numeric in cells if is_numeric and cell.strip()]
+        # A first record without numbers has one word for "none", and its other cells recur.
+        if len(set(words)) < 2 or any(cell in column for cell, column, _ in cells):
+            return 0
+    return first
 
 
 def _first_full_row(head: Sequence[Sequence[str]], filled: list[int]) -> int:

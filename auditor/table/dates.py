@@ -11,23 +11,33 @@ _CLOCK = (
     r"(?P<hour>\d\d?):(?P<minute>[0-5]\d)(?::(?P<second>[0-6]\d(?:\.\d+)?))?"
     r"[\s\x{202f}]?(?P<half>[ap]m)?"
 )
-_TIME = rf"(?:(?:t|,? +){_CLOCK} ?(?:z|utc|gmt)?(?:(?P<zone>[-+]\d\d):?(?P<zone_minute>\d\d)?)?)?$"
+# A zone's abbreviation may mean several zones, so only an offset moves the time.
+_ZONE = r"(?:z|utc|[a-z]{1,3}t)?(?:(?P<zone>[-+]\d\d):?(?P<zone_minute>\d\d)?)?"
+_TIME = rf"(?:(?:t|,? +){_CLOCK} ?{_ZONE})?$"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
+_FULL_YEAR = r"(?P<year>(?:19|20)\d\d)"
 _NAME = r"(?P<name>\pL{3,9})\.?"
 _FORMS = (
     rf"^(?P<year>\d{{4}})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?){_TIME}",
-    r"^(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d)$",
+    rf"^{_FULL_YEAR}[-/年](?P<month>\d\d)月?$",
+    rf"^(?P<month>\d\d?)[-/]{_FULL_YEAR}$",
+    rf"^{_FULL_YEAR} ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?[日일]{_TIME}",
+    rf"^{_FULL_YEAR}(?P<month>\d\d)(?P<day>\d\d)[t ](?P<hour>\d\d):?(?P<minute>[0-5]\d)"
+    r":?(?P<second>[0-5]\d)?(?P<half>)z?$",
+    rf"^{_FULL_YEAR}[- ]{_NAME}[- ](?P<day>\d\d?){_TIME}",
+    rf"^{_WEEKDAY}{_NAME} +(?P<day>\d\d?) {_CLOCK}(?: ?[a-z]{{1,3}}[tc]| ?\+0000)? ?{_FULL_YEAR}$",
     # No one writes the month first with dots. Short years need full days, unlike version 1.2.10.
     rf"^(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?(?P<year>\d{{4}}){_TIME}",
     rf"^(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>\d\d){_TIME}",
     rf"^(?P<first>\d\d?)[-/](?P<next>\d\d?)[-/]{_YEAR}{_TIME}",
     rf"^{_WEEKDAY}(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?{_NAME}[-/, ]*{_YEAR}{_TIME}",
     rf"^{_WEEKDAY}{_NAME}[- ](?P<day>\d\d?)(?:st|nd|rd|th)?[-, ]+{_YEAR}{_TIME}",
-    rf"^{_NAME}[- ](?P<year>(?:19|20)\d\d)$",
+    rf"^{_NAME}[- ]{_FULL_YEAR}$",
 )
 DATE_LIKE = (
-    r"^\d+[-/.] ?\d+[-/.] ?\d|^\d{4}[-/]\d\d$|(?i)jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec"
+    r"^\d+[-/.] ?\d+[-/.] ?\d|^\d+[-/]\d+$|^\d{4} ?[年년]|^\d{8}[Tt ]|"
+    r"(?i:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)"
 )
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {
@@ -36,7 +46,7 @@ _MONTH_NUMBERS = {
     for length in (3, 4, len(name))
 }
 #: Two-digit years below this are in the 2000s, as in POSIX.
-_PIVOT_YEAR = 69
+PIVOT_YEAR = 69
 DAY = 86_400e6
 
 
@@ -68,7 +78,7 @@ def read_dates(words: pa.Array) -> dict[str, Floats]:
         if not fits.any():
             continue
         year = parts["year"]
-        year = np.where(year < 100, year + np.where(year < _PIVOT_YEAR, 2000, 1900), year)
+        year = np.where(year < 100, year + np.where(year < PIVOT_YEAR, 2000, 1900), year)
         for order, day, month in ("dmy", "first", "next"), ("mdy", "next", "first"):
             days = calendar_days(
                 year,

@@ -1,4 +1,4 @@
-"""What a column's name says about whether it identifies something."""
+"""What a column's name says about whether it identifies something, or is a date."""
 
 import re
 from enum import Enum, auto
@@ -21,6 +21,8 @@ _LIKELY = re.compile(
     r"(.* )?(zip|zip ?code|post ?code|postal code|plz|sku|ean|e ?mail|phone( number| no)?)"
 )
 _POSSIBLE = re.compile(rf"(.* )?({_SERIALS})|index|idx|key")
+_AMOUNT = re.compile(rf"(total|avg|average|mean|median|sum) .* ({_SERIALS})|stock")
+_DATE = re.compile(r"(.* )?(?<!to )(date|datetime|timestamp|datum|dob)|date of .*|\w+ed (at|on)")
 
 
 class Hint(Enum):
@@ -35,9 +37,19 @@ class Hint(Enum):
     NONE = auto()
 
 
-def name_hint(name: str) -> Hint:
+def _words(name: str) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    words = " ".join(re.findall(r"[^\W_]+|#", spaced.lower()))
+    return " ".join(re.findall(r"[^\W_]+|#", spaced.lower()))
+
+
+def is_named_like_a_date(name: str) -> bool:
+    return _DATE.fullmatch(_words(name)) is not None
+
+
+def name_hint(name: str) -> Hint:
+    words = _words(name)
+    if _AMOUNT.fullmatch(words):
+        return Hint.NONE
     if _CERTAIN.fullmatch(words):
         return Hint.CERTAIN
     if _LIKELY.fullmatch(words):

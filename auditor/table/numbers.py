@@ -1,10 +1,12 @@
 """Numbers as people write them: either decimal mark, grouped digits, signs and units."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.arrays import Floats
+from auditor.arrays import Floats, Mask
 from auditor.table.text import among, floats, matches
 
 _CURRENCY = (
@@ -14,21 +16,27 @@ _CURRENCY = (
 _MEASURE = (
     r"[mck]?m|[mk]?g|lbs?|oz|ft|mi|m?l|m?s|sec|min|h|hrs?|days?|months?|years?|k?Wh?|[kKMGT]B"
 )
-_UNIT = rf"{_CURRENCY}|%|°[CF]?|{_MEASURE}"
+_KNOWN_UNIT = rf"^({_CURRENCY}|%|°[CF]?|{_MEASURE}|)$"
+#: Any short word after a number. It is a unit only if the column bears that out.
+_SUFFIX = r"[\pL\p{Sc}%‰°/][\pL\p{Sc}/²³.]{0,11}"
+_MULTIPLES = {"k": 1e3, "K": 1e3, "M": 1e6, "mn": 1e6, "B": 1e9, "bn": 1e9}
+#: How spreadsheets are told to keep a cell as text.
+_GUARD = r"""(?:="|["'])?"""
 _GAP = r"[ \x{a0}\x{202f}\x{2009}]"
 _GROUP = r" \x{a0}\x{202f}\x{2009}'\x{2019}"
 _SIGN = r"[-+\x{2212}\x{2013}]"
 _WRITTEN = (
-    rf"^(?P<open>\(?)(?P<sign>{_SIGN}?){_GAP}*(?P<before>{_CURRENCY}|){_GAP}*(?P<inner>{_SIGN}?|\()"
-    rf"(?P<digits>[.,]?\d(?:[\d.,{_GROUP}]*\d)?\.?(?:[eE][-+]?\d+)?|(?i:inf|infinity))"
-    rf"(?P<trailing>-?){_GAP}*(?P<after>{_UNIT}|)(?P<close>\)?)$"
+    rf"^{_GUARD}(?P<bound>[<>≤≥~]=? ?|)"
+    rf"(?P<open>\(?)(?P<sign>{_SIGN}?){_GAP}*(?P<before>{_CURRENCY}|){_GAP}*(?P<inner>{_SIGN}?|\()"
+    rf"(?P<digits>[.,]?\d(?:[\d.,{_GROUP}]*\d)?\.??(?:[eE][-+]?\d+)?|(?i:inf|infinity))"
+    rf"(?:[.,]-)?(?P<trailing>-?)(?P<plus>\+?){_GAP}*(?P<after>{_SUFFIX}|)(?P<close>\)?)\"?$"
 )
 #: What programs write for a missing number.
 _PLAIN_BLANKS = ("", " ", "NA", "N/A", "#N/A", "null", "NULL", "None", "?", "-", "\\N")
 #: A first sieve, in ASCII because Unicode classes take a millisecond to compile at each call.
 NUMBER_LIKE = r"^[^a-zA-Z]*\d|^\W*([A-Z]{1,2}\W|[A-Z]{3}[^_a-zA-Z]|Rs|kr|zł)|^.?(?i:inf)"
 #: Digits that a float would change: leading zeros, a dialling code, or too many to hold.
-CODE = r"^(0\d+|\+\d{8,}|-?\d{17,}|-?9\d{15})$"
+CODE = rf"^{_GUARD}(0\d+|\+\d{{8,}}|-?\d{{17,}}|-?9\d{{15}})\"?$"
 
 
 def _pattern(decimal: str) -> str:
@@ -81,25 +89,55 @@ def shows_decimal_point(cells: pa.Array) -> bool:
     return any(matches(part, settles).any() for part in (cells.slice(0, 64), cells))
 
 
-def read_numbers(words: pa.Array, decimals: str) -> tuple[list[Floats], set[str]]:
-    """The words' values under each decimal mark (NaN if not a number), and the units they bear."""
+class Numbers(NamedTuple):
+    #: For each decimal mark asked for, the words' values; NaN if not a number.
+    values: list[Floats]
+    #: The units that the words bear, and of those the ones that are surely units.
+    units: set[str]
+    known_units: set[str]
+    #: Words that may be labels rather than numbers, such as 4G, 12B, <5 or 3+.
+    doubtful: Mask
+    #: Those of them with a word that is no known unit, such as 12 approx or 2 million.
+    worded: Mask
+
+
+def read_numbers(words: pa.Array, decimals: str) -> Numbers:
     results = [np.full(len(words), np.nan) for _ in decimals]
+    doubtful, worded = np.zeros((2, len(words)), bool)
     places = np.flatnonzero(matches(words, NUMBER_LIKE))
     if len(places):
         places = places[matches(words.take(places), _WRITTEN)]
     if not len(places):
-        return results, set()
+        return Numbers(results, set(), set(), doubtful, worded)
     found = pc.extract_regex(words.take(places), _WRITTEN)
-    signs = [found.field(name) for name in ("open", "sign", "inner", "trailing", "close")]
-    sign = pc.binary_join_element_wise(*signs, "")
+
+    def joined(*fields: str) -> pa.Array:
+        return pc.binary_join_element_wise(*map(found.field, fields), "")
+
+    sign = joined("open", "sign", "inner", "trailing", "close")
     signed = matches(sign, rf"^({_SIGN}|\(\))?$")
-    factor = np.where(matches(sign, r"^\+?$"), 1.0, -1.0)
+    multiple = (
+        pc.index_in(found.field("after"), pa.array(list(_MULTIPLES))).fill_null(-1).to_numpy()
+    )
+    factor = (
+        np.where(matches(sign, r"^\+?$"), 1, -1) * np.array([*_MULTIPLES.values(), 1])[multiple]
+    )
     for decimal, result in zip(decimals, results, strict=True):
         valid = signed & matches(found.field("digits"), PATTERNS[decimal])
         digits = found.field("digits").filter(valid)
         digits = pc.replace_substring_regex(digits, rf"[{'.,'.replace(decimal, '')}{_GROUP}]", "")
-        result[places[valid]] = factor[valid] * floats(pc.replace_substring(digits, ",", "."))
-    units = pc.binary_join_element_wise(found.field("before"), found.field("after"), "")
-    return results, {
-        unit.removesuffix("s") or unit for unit in pc.unique(units).to_pylist() if unit
-    }
+        with np.errstate(over="ignore"):
+            result[places[valid]] = factor[valid] * floats(pc.replace_substring(digits, ",", "."))
+    # All multiples are one unit, which differs from the m of "2m" beside "950k".
+    multiplied = pc.replace_substring_regex(found.field("before"), "^$", "k")
+    units = pc.if_else(multiple < 0, joined("before", "after"), multiplied)
+    known = matches(found.field("after"), _KNOWN_UNIT) | (multiple >= 0)
+    worded[places] = ~known
+    doubtful[places] = ~known | (multiple >= 0) | matches(joined("bound", "plus"), ".")
+    return Numbers(results, _singular(units), _singular(units.filter(known)), doubtful, worded)
+
+
+def _singular(units: pa.Array) -> set[str]:
+    # "ms" is not several "m".
+    spelled = filter(None, pc.unique(units).to_pylist())
+    return {unit.removesuffix("s") if len(unit) > 2 else unit for unit in spelled}

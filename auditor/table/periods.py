@@ -1,4 +1,4 @@
-"""Dates written as whole numbers: 20240131, 202401, week 202452, quarter 20244.
+"""Dates written as numbers: 20240131, 202401, week 202452, quarter 20244.
 
 Read as numbers they leap at each new year, and the leaps look like gaps between groups.
 """
@@ -9,11 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from auditor.arrays import Floats
-from auditor.table.dates import DAY, calendar_days
+from auditor.table.dates import DAY, PIVOT_YEAR, calendar_days
 
 FIRST_YEAR, LAST_YEAR = 1900, 2099
-#: The first quarter of the first year: no smaller number is a date.
-SMALLEST = FIRST_YEAR * 10 + 1
 #: What such columns hold where there is no date.
 NO_DATE = (0, -1, -99, -999, -9999, 99_999, 999_912, 999_999, 99_991_231, 99_999_999)
 
@@ -38,6 +36,11 @@ def _week(year: Floats, week: Floats) -> Floats:
     return np.where((week >= 1) & (week <= 53), monday + 7 * (week - 1), np.nan)
 
 
+def _with_century(values: Floats) -> Floats:
+    century = np.where(values < PIVOT_YEAR * 10**4, 20, 19) * 10**6
+    return np.where((values >= 10**5) & (values < 10**6), values + century, np.nan)
+
+
 class Period(NamedTuple):
     #: How many digits follow the year.
     digits: int
@@ -45,6 +48,8 @@ class Period(NamedTuple):
     #: The distinct values, and years, that it takes for amounts not to fit by chance.
     values: int = 3
     years: int = 1
+    #: Rewrites the numbers with a full year and no point.
+    in_full: Callable[[Floats], Floats] = np.asarray
 
 
 #: In order of preference, since every month is also a week.
@@ -56,21 +61,40 @@ PERIODS = {
     "month": Period(2, _month, values=4),
     "week": Period(2, _week, values=12, years=2),
     "quarter": Period(1, lambda year, rest: _month(year, 3 * rest - 2), values=6, years=2),
+    "year.month": Period(2, _month, 6, 2, lambda values: np.round(values.clip(0, 1e4) * 100, 6)),
+    "short day": Period(4, _day, 12, 2, _with_century),
 }
+#: Counts since an epoch: microseconds in one, the count on 1970-01-01, and the plausible counts.
+#: Any amount may fall among those, so it takes the column's name or the user to make it a date.
+ELAPSED = {
+    "spreadsheet days": (DAY, 25_569, (7_306, 73_050)),
+    "Unix seconds": (1e6, 0, (3e8, 4.1e9)),
+    "Unix milliseconds": (1e3, 0, (3e11, 4.1e12)),
+}
+NUMERIC_DATES = (*PERIODS, *ELAPSED)
 
 
-def years_of(values: Floats, style: str) -> Floats:
-    """NaN where the number does not begin with a plausible year."""
-    year = np.floor(values / 10 ** PERIODS[style].digits)
-    plausible = (year >= FIRST_YEAR) & (year <= LAST_YEAR) & (values == np.floor(values))
-    return np.where(plausible, year, np.nan)
+def years_of(values: Floats, style: str) -> list[float]:
+    """The years that numbers of one of the PERIODS begin with."""
+    if style not in PERIODS:
+        return []
+    period = PERIODS[style]
+    return list(np.unique(period.in_full(values) // 10**period.digits).tolist())
 
 
 def read_periods(values: Floats, style: str) -> Floats:
     """The date on which each period begins, or NaN."""
-    period, year = PERIODS[style], years_of(values, style)
-    result, fits = np.full(len(values), np.nan), ~np.isnan(year)
+    result = np.full(len(values), np.nan)
+    if style in ELAPSED:
+        unit, epoch, (least, most) = ELAPSED[style]
+        fits = (values >= least) & (values <= most)
+        result[fits] = np.round((values[fits] - epoch) * unit, -3)
+        return result
+    period = PERIODS[style]
+    values = period.in_full(values)
+    year = np.floor(values / 10**period.digits)
+    fits = (year >= FIRST_YEAR) & (year <= LAST_YEAR) & (values == np.floor(values))
     if fits.any():
         days = period.days(year[fits], values[fits] % 10**period.digits)
-        result[fits] = np.round(days * 86_400) * (DAY / 86_400)
+        result[fits] = np.round(days * 86_400) * 1e6
     return result

@@ -46,6 +46,9 @@ def read_table(
 
     total, surveys = _survey(opened, parsed)
     readings = choose_readings(surveys, options, opened.separator, kinds, unused)
+    for place, name in enumerate(surveys):
+        if "na" in map(str.lower, orders.get(name, ())):
+            readings[place] = replace(readings[place], keeps_na=True)
     if any(map(_needs_spellings, surveys.values(), readings)):
         parsed.release()
         parsed = raw

@@ -14,12 +14,12 @@ from auditor.source.cells import is_text
 from auditor.source.names import listed
 from auditor.source.options import ReadOptions
 from auditor.table.dates import microseconds, plain_dates, read_clocks, read_dates
-from auditor.table.hints import Hint, name_hint
+from auditor.table.hints import Hint, is_named_like_a_date, name_hint
 from auditor.table.numbers import plain_numbers, read_numbers
-from auditor.table.periods import PERIODS, read_periods
+from auditor.table.periods import ELAPSED, NUMERIC_DATES, PERIODS, read_periods
 from auditor.table.records import Kind
 from auditor.table.survey import FEW, Survey
-from auditor.table.text import BLANKS, among, floats, spell_numbers, spellings
+from auditor.table.text import BLANKS, among, floats, narrowed, spell_numbers, spellings
 
 #: Up to this share of a column's cells may be slips of the keyboard, and are read as blanks.
 STRAY_SHARE = 0.05
@@ -34,7 +34,7 @@ Form = Literal["number", "date", "clock", "text"]
 @dataclass(frozen=True)
 class Reading:
     form: Form
-    #: The decimal mark of numbers; the order of dates, or which of the PERIODS they are.
+    #: The decimal mark of numbers; the order of dates, or one of the NUMERIC_DATES.
     style: str = ""
     #: "NA" is Namibia or North America among codes like it.
     keeps_na: bool = False
@@ -44,6 +44,8 @@ class Reading:
     strays: int = 0
     #: Cells of a text column that are numbers, where those are the most.
     numbers: int = 0
+    #: Whether a number with any other word, such as "2 million", is one of the strays.
+    known_units_only: bool = False
 
 
 class _UnclearError(InputError):
@@ -78,13 +80,23 @@ def choose_readings(
                 raise InputError(str(error)) from None
             form = "text"
         if form == "text":
-            digits = 0 < counts["number"] == counts["filled"]
-            mixed = counts["filled"] / 2 < counts["number"] < counts["filled"]
-            keeps_na = counts["filled"] > 0 and not counts["wordy"]
-            readings.append(Reading(form, "", keeps_na, digits, numbers=mixed * counts["number"]))
+            readings.append(_as_text(survey))
         else:
-            readings.append(Reading(form, style, strays=counts["filled"] - counts[style]))
+            slips = 0 if form != "number" or _has_own_unit(survey) else counts["worded"]
+            strays = counts["filled"] - counts[style] + slips
+            readings.append(Reading(form, style, strays=strays, known_units_only=slips > 0))
     return readings
+
+
+def _as_text(survey: Survey) -> Reading:
+    counts = survey.counts
+    filled, numbers = counts["filled"], counts["number"] - counts["doubtful"]
+    return Reading(
+        "text",
+        keeps_na=counts["wordy"] < STRAY_SHARE * filled,
+        digits=0 < numbers == filled,
+        numbers=numbers if filled / 2 < numbers < filled else 0,
+    )
 
 
 def _shown_by_columns(surveys: Mapping[str, Survey], one: str, other: str) -> str | None:
@@ -98,18 +110,20 @@ def _shown_by_columns(surveys: Mapping[str, Survey], one: str, other: str) -> st
 
 
 def _period(name: str, survey: Survey, kind: Kind | None) -> str | None:
-    """Which of the PERIODS the column's whole numbers are, if any."""
+    """Which of the NUMERIC_DATES the column's numbers are, if any."""
     counts = survey.counts
-    style = max(PERIODS, key=counts.__getitem__)
-    fit, period = counts[style], PERIODS[style]
-    if kind is not None:
-        return style if kind is Kind.DATE and fit > max(counts["dmy"], counts["mdy"]) else None
-    if not fit or survey.units or _named_like_a_code(name):
+    style, elapsed = (max(styles, key=counts.__getitem__) for styles in (PERIODS, ELAPSED))
+    if kind is Kind.DATE:
+        style = style if counts[style] > 0.9 * counts[elapsed] else elapsed
+        return style if counts[style] > max(counts["dmy"], counts["mdy"]) else None
+    if kind or survey.units or counts["doubtful"] or _named_like_a_code(name):
         return None
-    slips = counts["filled"] - counts["no_date"] - fit
-    allowed = PERIOD_SLIPS * fit if len(survey.values) > FEW else 0
-    varied = len(survey.values) >= period.values and len(survey.years) >= period.years
-    return style if varied and slips <= allowed else None
+    filled = counts["filled"] - counts["no_date"]
+    needed = max(filled * (1 - PERIOD_SLIPS) if len(survey.values) > FEW else filled, 1)
+    years, period = sum(of == style for of, _ in survey.years), PERIODS[style]
+    if counts[style] >= needed and len(survey.values) >= period.values and years >= period.years:
+        return style
+    return elapsed if counts[elapsed] >= needed and is_named_like_a_date(name) else None
 
 
 def _form(name: str, survey: Survey, kind: Kind | None) -> Form:
@@ -129,21 +143,20 @@ def _form(name: str, survey: Survey, kind: Kind | None) -> Form:
         return form
     if kind is not None:
         # Labels stay as typed, except that 3 and 3.0 are one label in every format.
-        exact = fit == filled and not counts["code"] and not survey.units
+        exact = fit == filled and not (counts["code"] or counts["doubtful"] or survey.units)
         typed = kind in (Kind.KEY, Kind.TEXT) and counts["fraction"]
         return "number" if form == "number" and exact and not typed else "text"
     if not fit or (form == "number" and counts["code"] and not counts["fraction"]):
         return "text"
-    if form == "number" and (fit < filled or survey.units) and _named_like_a_code(name):
+    if (
+        form == "number"
+        and (fit < filled or survey.units or counts["doubtful"])
+        and _named_like_a_code(name)
+    ):
         return "text"
     few = len(survey.values) <= FEW
-    if form == "number" and len(survey.units) > 1:
-        if few or len(survey.words) > FEW or fit < filled / 2:
-            return "text"
-        raise _UnclearError(
-            f"Column {name!r} mixes the units {listed(sorted(survey.units))}. Convert them to "
-            f"one, or give --kind '{name}=number' to read the numbers as they stand."
-        )
+    if form == "number" and _are_labels(name, survey):
+        return "text"
     if fit == filled:
         return form
     if filled - fit <= STRAY_SHARE * filled and not (few and filled - fit > 2):
@@ -159,6 +172,30 @@ def _form(name: str, survey: Survey, kind: Kind | None) -> Form:
             f"--kind '{name}=text' to leave the column out."
         )
     return "text"
+
+
+def _has_own_unit(survey: Survey) -> bool:
+    """Whether words after numbers are too common to be slips."""
+    return survey.counts["worded"] > STRAY_SHARE * survey.counts["filled"]
+
+
+def _are_labels(name: str, survey: Survey) -> bool:
+    """Whether numbers with letters or signs are labels, such as 4G or seat 12A, and not amounts."""
+    counts, few = survey.counts, len(survey.values) <= FEW
+    if few:
+        return counts["doubtful"] > 2 or len(survey.units) > 1
+    units = survey.units if _has_own_unit(survey) else survey.known_units
+    if _has_own_unit(survey) and counts["worded"] < (1 - STRAY_SHARE) * counts["number"]:
+        units = units | {"none"}
+    if len(units) < 2:
+        return False
+    unknown = units != survey.known_units and not counts["fraction"]
+    if unknown or len(survey.words) > FEW or counts["number"] < counts["filled"] / 2:
+        return True
+    raise _UnclearError(
+        f"Column {name!r} mixes the units {listed(sorted(units))}. Convert them to "
+        f"one, or give --kind '{name}=number' to read the numbers as they stand."
+    )
 
 
 def _named_like_a_code(name: str) -> bool:
@@ -222,7 +259,7 @@ def convert(cells: pa.Array, reading: Reading) -> pa.Array:
 
 
 def _values(cells: pa.Array, reading: Reading) -> Floats:
-    if reading.style in PERIODS:
+    if reading.style in NUMERIC_DATES:
         return read_periods(_values(cells, Reading("number", ".")), reading.style)
     if not is_text(cells):
         is_time = pa.types.is_timestamp(cells.type)
@@ -233,8 +270,10 @@ def _values(cells: pa.Array, reading: Reading) -> Floats:
     if quick and (values := quick(cells)) is not None:
         return values
     words, places = spellings(cells)
+    words = narrowed(words)
     if reading.form == "number":
-        [values], _ = read_numbers(words, reading.style)
+        found = read_numbers(words, reading.style)
+        values = np.where(found.worded & reading.known_units_only, np.nan, found.values[0])
     else:
         values = read_dates(words)[reading.style] if reading.form == "date" else read_clocks(words)
     return np.append(values, np.nan)[places]

@@ -20,8 +20,8 @@ from auditor.table.numbers import (
     read_numbers,
     shows_decimal_point,
 )
-from auditor.table.periods import NO_DATE, PERIODS, SMALLEST, read_periods, years_of
-from auditor.table.text import NUMERIC_BLANKS, among, matches, spellings
+from auditor.table.periods import FIRST_YEAR, NO_DATE, NUMERIC_DATES, read_periods, years_of
+from auditor.table.text import NUMERIC_BLANKS, among, matches, narrowed, spellings
 
 #: Sets of spellings are exact up to this size; past it, only that they are larger is known.
 FEW = 12
@@ -39,15 +39,17 @@ class Survey:
     "." and ","  numbers, under each decimal mark
     number       numbers under either
     two_way      numbers whose value depends on the mark, such as 1.234
+    doubtful     numbers that may be labels, such as 4G or 3+
+    worded       those of them with a word that is no known unit
     fraction     numbers that are not whole
     code         digits that a float would change, such as 007
     dmy, mdy     dates, in each order
     swappable    dates whose day depends on the order, such as 01/02/2024
     clock        times of day
-    day, month   and the other PERIODS: whole numbers that are dates, such as 20240131
+    day, month   and the other NUMERIC_DATES: numbers that are dates, such as 20240131
     no_date      codes that stand for a blank among those
     parsed       batches whose spellings were dropped for their values
-    wordy        text that is not a short code in capitals
+    wordy        text that is not a short code such as DE or EMEA
     """
 
     counts: Counter[str] = field(default_factory=Counter)
@@ -55,15 +57,17 @@ class Survey:
     #: Spellings that are neither numbers nor dates.
     words: set[str] = field(default_factory=set)
     units: set[str] = field(default_factory=set)
-    #: The years of whole numbers that are dates.
-    years: set[float] = field(default_factory=set)
+    known_units: set[str] = field(default_factory=set)
+    #: The years that the numbers begin with, for each of the PERIODS that they fit.
+    years: set[tuple[str, float]] = field(default_factory=set)
 
     def merge(self, other: "Survey") -> None:
         self.counts.update(other.counts)
-        for mine, theirs in (self.values, other.values), (self.words, other.words):
+        capped = (self.values, other.values), (self.words, other.words), (self.units, other.units)
+        for mine, theirs in capped:
             if len(mine) <= FEW:
                 mine |= theirs
-        self.units |= other.units
+        self.known_units |= other.known_units
         self.years |= other.years
 
 
@@ -113,8 +117,7 @@ def _survey_numbers(values: Floats) -> Survey:
         distinct = pc.unique(pa.array(values)).to_numpy()
     distinct = distinct[~np.isnan(distinct)][: FEW + 1]
     survey = Survey(counts, {f"{value:.15g}" for value in distinct.tolist()})
-    if not counts["fraction"]:
-        _count_periods(survey, values)
+    _count_periods(survey, values)
     return survey
 
 
@@ -122,33 +125,35 @@ def _count_periods(survey: Survey, values: Floats, weights: Ints | None = None) 
     known = np.flatnonzero(np.isfinite(values))
     probe = values[known[:: len(known) // 16 + 1]]
     probe = probe[~np.isin(probe, NO_DATE)]
-    if not len(known) or (len(probe) and probe.max() < SMALLEST):
+    if not len(known) or (len(probe) and probe.max() < FIRST_YEAR):
         return
     weights = np.ones(len(values), np.int64) if weights is None else weights
     survey.counts["no_date"] = int(weights[np.isin(values, NO_DATE)].sum())
-    for style in PERIODS:
+    for style in NUMERIC_DATES:
         # A few values spare the work on all the others, where the column is plainly an amount.
         if np.isnan(read_periods(probe, style)).sum() <= len(probe) / 2:
             fits = ~np.isnan(read_periods(values, style))
             survey.counts[style] = int(weights[fits].sum())
-            survey.years.update(np.unique(years_of(values[fits], style)).tolist())
+            survey.years |= {(style, year) for year in years_of(values[fits], style)}
 
 
 def _survey_text(cells: pa.Array) -> Survey:
     words, places = spellings(cells)
     weights = np.bincount(places, minlength=len(words) + 1)[:-1]
     filled = (weights > 0) & ~among(pc.utf8_lower(words), NUMERIC_BLANKS)
-    words, weights = words.filter(filled), weights[filled]
-    found = {"wordy": ~matches(words, "^[A-Z]{2,5}$") | among(words, _ANSWERS)}
+    words, weights = narrowed(words.filter(filled)), weights[filled]
+    found = {"wordy": ~matches(words, "^([A-Z]{2,5}|[A-Za-z]{2})$") | among(words, _ANSWERS)}
     survey = Survey(values=_few(words))
     if not matches(words, f"{NUMBER_LIKE}|{DATE_LIKE}").any():
         survey.words = set(survey.values)
     else:
-        (dot, comma), survey.units = read_numbers(words, ".,")
+        (dot, comma), survey.units, survey.known_units, doubtful, worded = read_numbers(words, ".,")
         dates = read_dates(words)
         for name, values in {".": dot, ",": comma, "clock": read_clocks(words), **dates}.items():
             found[name] = ~np.isnan(values)
         found["number"] = found["."] | found[","]
+        found["doubtful"] = found["number"] & doubtful
+        found["worded"] = found["number"] & worded
         found["two_way"] = found["."] & found[","] & (dot != comma)
         found["fraction"] = (np.floor(dot) < dot) | (np.floor(comma) < comma)
         found["code"] = matches(words, CODE)

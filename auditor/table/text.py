@@ -17,7 +17,7 @@ NUMERIC_BLANKS = (
     *("-", "--", "---", "\u2013", "\u2014", ".", "..", "...", "*", "??", "0000-00-00"),
     *("#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv"),
 )
-_PADDING = " \t\r\n\u00a0\u202f\u2009\u3000\u200b\ufeff"
+_PADDING = "\0 \t\r\n\u00a0\u202f\u2009\u3000\u200b\ufeff"
 
 
 def spellings(cells: pa.Array) -> tuple[pa.Array, Ints]:
@@ -38,6 +38,14 @@ def folded(words: pa.Array) -> pa.Array:
     if pc.any(pc.match_substring(words, "  ")).as_py():
         words = pc.replace_substring_regex(words, " +", " ")
     return pc.utf8_lower(words)
+
+
+def narrowed(words: pa.Array) -> pa.Array:
+    """With the full-width digits and signs of East Asian keyboards as ordinary ones."""
+    if pc.all(pc.string_is_ascii(words), min_count=0).as_py():
+        return words
+    is_wide = pc.match_substring_regex(words, r"[\x{ff10}-\x{ff19}]")
+    return pc.if_else(is_wide, pc.utf8_normalize(words, "NFKC"), words)
 
 
 def among(words: pa.Array, wanted: Iterable[str]) -> Mask:

@@ -32,6 +32,8 @@ WRITERS = {
         p, index=False, sep="\t", encoding="utf-16", date_format="%m/%d/%Y"
     ),
     "report.csv": lambda p: p.write_text(f"Sales report\n\n{CSV},,,,\nTotal,9,,,\n", "utf-8-sig"),
+    "units.csv": lambda p: p.write_text(CSV.replace("\n", "\nno.,EUR,,,\n", 1), "utf-8"),
+    "padded.csv": lambda p: p.write_text(CSV.replace("Köln", "Köln\0"), "utf-8"),
     "t.parquet": lambda p: FRAME.to_parquet(p, partition_cols=["member"]),
     "t.xlsx": lambda p: FRAME.to_excel(p, index=False, startrow=2, startcol=1),
     "t.jsonl": lambda p: FRAME.to_json(p, orient="records", lines=True, date_format="iso"),
@@ -71,6 +73,7 @@ def test_databases_globs_polars_and_standard_input(tmp_path, monkeypatch):
         (b"a,b\n1,2\n3,4\n5,6,7\n8,9\n1,5\n", "Line 4 "),
         (b"a,b\n01/02/2024,1\n03/04/2024,2\n", "--date-order"),
         (b"a;b\n1.234;1\n950;2\n", "--decimal"),
+        (b"price\n12,5\n7,25\n3\n", "--separator ';'"),
         (b"PAR1\0\0\0", "Parquet"),
         (bytes(range(256)) * 9, "binary"),
     ],
