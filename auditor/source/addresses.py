@@ -21,7 +21,8 @@ _ADDRESS = re.compile(
 
 def refuse_address(given: str, what: str) -> None:
     """Raises if what should be a path names no file and looks like an address."""
-    if _ADDRESS.search(given) and not os.path.lexists(given) and not glob.glob(given):  # noqa: PTH207
+    files = glob.iglob(given, recursive=True)  # noqa: PTH207
+    if _ADDRESS.search(given) and not os.path.lexists(given) and not any(files):
         raise InputError(
             f"{what} names no local file. It looks like a URL or a connection string, so it is not "
             "repeated here. Download the file or, for a table in a database, give auditor.audit "

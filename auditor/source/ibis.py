@@ -13,17 +13,27 @@ from auditor.source.snapshot import snapshot
 
 def open_ibis(table: Any) -> Source:
     check_width("The table", len(table.columns))
+    step = batch_rows(len(table.columns))
     try:
         backend = table.get_backend()
         if backend.name != "pyspark":
-            batches = table.to_pyarrow_batches(chunk_size=batch_rows(len(table.columns)))
+            batches = (
+                # ibis's own way calls a method that DuckDB 2 no longer has.
+                backend.con.sql(_query(backend, table)).to_arrow_reader(step)
+                if backend.name == "duckdb"
+                else table.to_pyarrow_batches(chunk_size=step)
+            )
             return Source(NAME, unique_names(table.columns), snapshot(batches))
-        # No public call registers the in-memory tables and functions that a query uses.
-        backend._run_pre_execute_hooks(table)
-        frame = backend.raw_sql(backend.compile(table))
+        frame = backend.raw_sql(_query(backend, table))
     except Exception as error:  # each backend raises its own driver's errors
         raise InputError(f"The ibis table cannot be read: {complaint(error)}.") from None
 
     from auditor.source.spark import open_spark
 
     return open_spark(frame)
+
+
+def _query(backend: Any, table: Any) -> str:
+    # No public call registers the in-memory tables and functions that a query uses.
+    backend._run_pre_execute_hooks(table)
+    return str(backend.compile(table))

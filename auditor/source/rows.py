@@ -2,14 +2,15 @@
 
 Whatever touches every row is a picklable function of one batch, whose results merge in any order.
 An engine offers four things: map such a function, keep its output as new rows, tally 64-bit keys,
-and take rows by position. The embedded one streams batches through threads and leaves large tallies
-to DuckDB, so its memory does not grow with the table. `spark.py` holds the distributed one.
+and take rows by position. The embedded one streams batches through threads and sorts large tallies
+on disk, so its memory does not grow with the table. `spark.py` holds the distributed one.
 """
 
 import itertools
+import tempfile
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -21,21 +22,22 @@ from numpy.typing import NDArray
 
 from auditor.arrays import Ints
 from auditor.source.cells import plain
-from auditor.source.database import connect
 from auditor.source.records import Cells, Source
 
 T = TypeVar("T")
 U = TypeVar("U")
+S = TypeVar("S", bound=Sized)
 Keys = NDArray[np.uint64]
 
 #: Batches are kept between passes while they fit in this: about 1,500,000 x 20 cells of text.
 KEPT_BYTES = 300 << 20
-#: Up to here a sort in memory is quicker than DuckDB's start-up and hash table.
-SORTED_KEYS = 3_000_000
+#: Keys that are sorted at once. More go to disk in sorted runs, which takes half the time
+#: and memory that DuckDB needs to group keys that are nearly all distinct.
+SORTED_KEYS = 1_500_000
+#: The runs are merged one range of keys at a time: 100 MB of them for a billion rows.
+KEY_RANGES = 256
 #: Batches in work at once. Reading is serial, so more threads only add memory.
 THREADS = 2
-#: Distinct keys in one part of a tally: 24 MB.
-TALLY_KEYS = 1 << 20
 
 
 class Batch(NamedTuple):
@@ -208,32 +210,59 @@ class LocalRows(Rows):
 
 def tally(keys: Iterator[Keys]) -> Iterator[Tally]:
     """Counts the rows with each key, given one key a row. The key 0 means "leave this row out"."""
-    held, size = [], 0
-    for part in keys:
+    runs = _sorted_runs(keys)
+    first = list(itertools.islice(runs, 2))
+    parts = first if len(first) < 2 else _merged_on_disk(itertools.chain(first, runs))
+    return (part for part in parts if len(part.keys))
+
+
+def _sorted_runs(keys: Iterator[Keys]) -> Iterator[Tally]:
+    start = 0
+    for parts in in_runs(keys, SORTED_KEYS):
+        every = np.concatenate(parts)
+        places = np.flatnonzero(every)
+        yield _combined(Tally(every[places], np.ones(len(places), np.int64), start + places))
+        start += len(every)
+
+
+def in_runs(parts: Iterable[S], size: int) -> Iterator[list[S]]:
+    """Neighbouring parts, gathered until their lengths add up to `size`."""
+    held, length = [], 0
+    for part in parts:
         held.append(part)
-        size += len(part)
-        if size > SORTED_KEYS:
-            yield from _tally_on_disk(itertools.chain(held, keys))
-            return
-    every = np.concatenate(held)
-    order = np.argsort(every)[np.count_nonzero(every == 0) :]
-    if len(order):
-        ranked = every[order]
-        starts = np.flatnonzero(np.r_[True, ranked[1:] != ranked[:-1]])
-        counts = np.diff(starts, append=len(order))
-        yield Tally(ranked[starts], counts, np.maximum.reduceat(order, starts))
+        length += len(part)
+        if length >= size:
+            yield held
+            held, length = [], 0
+    if length:
+        yield held
 
 
-def _tally_on_disk(keys: Iterator[Keys]) -> Iterator[Tally]:
-    with connect() as connection:
-        connection.execute("CREATE TABLE keys (key UBIGINT, position BIGINT)")
-        start = 0
-        for part in keys:
-            places = np.flatnonzero(part)
-            connection.from_arrow(pa.table({"k": part[places], "p": start + places})).insert_into(
-                "keys"
-            )
-            start += len(part)
-        counted = connection.sql("SELECT key, count(*), max(position) FROM keys GROUP BY key")
-        for batch in counted.to_arrow_reader(TALLY_KEYS):
-            yield Tally(*(column.to_numpy() for column in batch.columns))
+def _combined(entries: Tally) -> Tally:
+    """One entry for each key, in their order."""
+    order = np.argsort(entries.keys)
+    keys, counts, last = (column[order] for column in entries)
+    is_first = keys[1:] != keys[:-1]
+    if is_first.all():
+        return Tally(keys, counts, last)
+    starts = np.flatnonzero(np.r_[True, is_first])
+    return Tally(keys[starts], np.add.reduceat(counts, starts), np.maximum.reduceat(last, starts))
+
+
+def _merged_on_disk(runs: Iterator[Tally]) -> Iterator[Tally]:
+    """Keys are hashes, so each of some even ranges holds an even share of the distinct ones."""
+    floors = np.arange(KEY_RANGES, dtype=np.uint64) * np.uint64(2**64 // KEY_RANGES)
+    with tempfile.TemporaryFile(prefix="auditor-") as file:
+        stretches: list[list[tuple[int, int]]] = [[] for _ in floors]
+        for run in runs:
+            entries = np.column_stack([column.view(np.int64) for column in run])
+            pieces = np.split(entries, np.searchsorted(run.keys, floors[1:]))
+            for stretch, piece in zip(stretches, pieces, strict=True):
+                stretch.append((file.tell(), file.write(piece.tobytes())))
+        for stretch in stretches:
+            stored = []
+            for offset, length in stretch:
+                file.seek(offset)
+                stored.append(file.read(length))
+            keys, counts, last = np.frombuffer(b"".join(stored), np.int64).reshape(-1, 3).T
+            yield _combined(Tally(keys.view(np.uint64), counts, last))

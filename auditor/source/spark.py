@@ -27,7 +27,16 @@ from auditor.source.frames import NAME
 from auditor.source.limits import batch_rows, check_width
 from auditor.source.names import unique_names
 from auditor.source.records import Source
-from auditor.source.rows import TALLY_KEYS, Batch, Keys, RemoteSource, Rows, Tally, chained
+from auditor.source.rows import (
+    SORTED_KEYS,
+    Batch,
+    Keys,
+    RemoteSource,
+    Rows,
+    Tally,
+    chained,
+    in_runs,
+)
 
 T = TypeVar("T")
 Arrows = Iterator[pa.RecordBatch]
@@ -134,14 +143,8 @@ def _fetched(computed: DataFrame) -> Iterator[Any]:
 
 def _regrouped(arrows: Arrows, rows: int) -> Iterator[list[pa.Array]]:
     """Spark's small batches joined into ones of about `rows` rows."""
-    held, size = [], 0
-    for arrow in itertools.chain(arrows, [None]):
-        if arrow is not None:
-            held.append(arrow)
-            size += len(arrow)
-        if size and (arrow is None or size >= rows):
-            yield [column.combine_chunks() for column in pa.Table.from_batches(held).columns]
-            held, size = [], 0
+    for held in in_runs(arrows, rows):
+        yield [column.combine_chunks() for column in pa.Table.from_batches(held).columns]
 
 
 def _batches(
@@ -162,7 +165,7 @@ def _keyed_rows(arrows: Arrows) -> Arrows:
 
 
 def _tallies(arrows: Arrows) -> Iterator[Tally]:
-    for keys, counts, last in _regrouped(arrows, TALLY_KEYS):
+    for keys, counts, last in _regrouped(arrows, SORTED_KEYS):
         yield Tally(keys.to_numpy().view(np.uint64), counts.to_numpy(), last.to_numpy())
 
 

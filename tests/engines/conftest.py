@@ -22,6 +22,17 @@ SETTINGS = {
     "spark.executor.memory": "512m",
 }
 
+#: Each can go when its library stops giving the warning.
+LIBRARY_WARNINGS = (
+    "ignore::DeprecationWarning:ibis",  # calls that DuckDB 2 and pandas 3.1 have deprecated
+    "ignore:PySpark does not yet fully support pandas:FutureWarning",
+    "ignore:unclosed <socket:ResourceWarning",  # pyspark leaves them to the garbage collector
+)
+
+
+def pytest_itemcollected(item):
+    item.add_marker(pytest.mark.filterwarnings(*LIBRARY_WARNINGS))
+
 
 @pytest.fixture(scope="package")
 def spark(tmp_path_factory):
@@ -34,7 +45,8 @@ def spark(tmp_path_factory):
     for part in "bin", "jars", "python":
         (folder / part).symlink_to(Path(sql.__file__).parents[1] / part)
     (folder / "RELEASE").touch()
-    paths = (Path(sql.__file__).parents[2], Path(auditor.__file__).parents[1])
+    (folder / "torch.py").write_text("raise ImportError('the executors have no torch')")
+    paths = (folder, Path(sql.__file__).parents[2], Path(auditor.__file__).parents[1])
     environment = {
         "SPARK_HOME": str(folder),
         "SPARK_LOCAL_IP": "127.0.0.1",

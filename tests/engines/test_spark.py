@@ -12,9 +12,6 @@ from auditor.source.options import ReadOptions
 from auditor.source.rows import Rows
 from auditor.table import read_table
 
-# pyspark leaves the sockets that bring results to the garbage collector.
-pytestmark = pytest.mark.filterwarnings("ignore:unclosed <socket:ResourceWarning")
-
 
 def distributed(spark, frame):
     return spark.createDataFrame(pa.Table.from_pandas(frame, preserve_index=False))
