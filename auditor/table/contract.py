@@ -22,6 +22,7 @@ from auditor.table.readings import Reading, convert
 from auditor.table.records import Violation
 from auditor.table.sampling import row_keys
 from auditor.table.schemas import ROW_CHECKS
+from auditor.table.survey import EXACT
 
 SHOWN_ROWS = 5
 _TRUTHS = {"true": True, "false": False, "1": True, "0": False}
@@ -135,8 +136,28 @@ def _as_declared(cells: Any, reading: Reading, dtype: Any) -> tuple["pd.Series[A
         if reading.form not in ("number", "clock"):
             values = unaltered(cells, Reading("number", "."))
         if dtypes.is_int(dtype) or dtypes.is_uint(dtype):
-            values = values.where(np.isfinite(values) & (values == np.floor(values)))
+            values = _as_integers(cells, values, dtype)
     return values, blank
+
+
+def _as_integers(cells: Any, values: "pd.Series[Any]", dtype: Any) -> "pd.Series[Any]":
+    """Exact whole numbers, missing where a value is not one or the type cannot hold it."""
+    unsigned = dtypes.is_uint(dtype)
+    limits = np.iinfo(f"{'uint' if unsigned else 'int'}{dtype.bit_width}")
+    whole = np.isfinite(values) & (values == np.floor(values))
+    large = whole & (values.abs() >= EXACT)
+    fitting = values.where(whole & ~large & values.between(limits.min, limits.max))
+    integers = fitting.astype("UInt64" if unsigned else "Int64")
+    if large.any():
+        # A float has rounded these, so their digits are read again.
+        spelled = unaltered(cells, Reading("text"))[large]
+        exact = [
+            int(text if re.fullmatch(r"[-+]?\d+", text) else value)
+            for text, value in zip(spelled, values[large], strict=True)
+        ]
+        held = [number if limits.min <= number <= limits.max else None for number in exact]
+        integers[large] = pd.array(held, dtype=integers.dtype)
+    return integers
 
 
 def _run(check: Any, name: str | None, values: Any, whole: bool) -> Failure:

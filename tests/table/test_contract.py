@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pandera.pandas as pandera
 import pytest
+from pandera.errors import SchemaErrors
 
 from auditor.errors import InputError
 from auditor.table import read_table, starter_schema
@@ -64,3 +65,60 @@ def test_a_misspelt_key_is_refused(tmp_path):
     (tmp_path / "s.yaml").write_text("columns:\n  spend:\n    nulable: false\n")
     with pytest.raises(InputError, match="Did you mean 'nullable'"):
         read_table(extract(0), schema=tmp_path / "s.yaml")
+
+
+@pytest.mark.parametrize("in_file", [False, True])
+def test_integers_are_exact_and_must_fit_their_type(tmp_path, in_file):
+    edge = 2**53
+    source = pd.DataFrame(
+        {
+            "long": [edge, edge + 1, 7, 2**63 - 1],
+            "longest": np.array([2**64 - 1, 2**63, 1, 1], np.uint64),
+            "short": [127, 128, -128, None],
+            "count": [0, -1, 3, 4],
+        }
+    )
+    if in_file:
+        source.to_csv(source := tmp_path / "table.csv", index=False)
+    columns = {
+        "long": pandera.Column(int, [pandera.Check.le(edge), pandera.Check.notin([edge + 1])]),
+        "longest": pandera.Column("uint64", pandera.Check.lt(2**64 - 1)),
+        "short": pandera.Column("Int8", nullable=True),
+        "count": pandera.Column("uint8"),
+    }
+    assert found(read_table(source, schema=pandera.DataFrameSchema(columns))) == {
+        ("long", "less_than_or_equal_to"): (2, (2, 4)),
+        ("long", "notin"): (1, (2,)),
+        ("longest", "less_than"): (1, (1,)),
+        ("short", "dtype"): (1, (2,)),
+        ("count", "dtype"): (1, (2,)),
+    }
+
+
+def test_row_checks_count_what_pandera_counts():
+    frame, check = extract(3), pandera.Check
+    frame.loc[::9, "spend"] = np.nan
+    columns = {
+        "customer_id": pandera.Column(int, check(lambda key: key % 50 > 0, name="odd")),
+        "spend": pandera.Column(float, check.in_range(5, 90)),
+        "plan": pandera.Column(str, check.str_matches("^b")),
+        "joined": pandera.Column(checks=check.lt(pd.Timestamp("2026-01-01"))),
+    }
+    schema = pandera.DataFrameSchema(columns)
+    with pytest.raises(SchemaErrors) as raised:
+        schema.validate(frame, lazy=True)
+    expected = {
+        (column, name.partition("(")[0]): (len(rows), tuple(sorted(rows + 1)[:5]))
+        for (column, name), rows in raised.value.failure_cases.groupby(["column", "check"])["index"]
+    }
+    assert found(read_table(frame, schema=schema)) == expected
+
+
+def test_whole_number_dates_meet_a_schema_as_either(tmp_path):
+    frame = extract(0)
+    frame["joined"] = frame["joined"].dt.strftime("%Y%m%d").astype(int)
+    (tmp_path / "s.yaml").write_text(starter_schema(read_table(frame)))
+    assert not read_table(frame, schema=tmp_path / "s.yaml").violations
+    schema = pandera.DataFrameSchema({"joined": pandera.Column(int, pandera.Check.ge(20250101))})
+    [violation] = read_table(frame, schema=schema).violations
+    assert violation.count == (frame["joined"] < 20250101).sum()
