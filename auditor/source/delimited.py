@@ -4,7 +4,6 @@ import csv
 import io
 import itertools
 import re
-import tempfile
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
@@ -19,7 +18,6 @@ import pyarrow.csv as arrow_csv
 
 from auditor.errors import InputError
 from auditor.source import layout
-from auditor.source.database import reading
 from auditor.source.limits import MAX_CELL_BYTES, check_width
 from auditor.source.names import first_line, unique_names
 from auditor.source.options import ReadOptions
@@ -29,6 +27,9 @@ from auditor.source.records import Cells, Source
 BLOCK_BYTES = 8 << 20
 #: Bytes in which the encoding and the header are looked for.
 HEAD_BYTES = 2 << 20
+SEPARATORS = [",", ";", "\t", "|"]
+#: Enough to show the separator; the detector's time grows with every cell that it sees.
+SNIFFED_LINES, SNIFFED_CHARACTERS = 40, 2_000
 #: What spreadsheets and databases write. Offered every encoding, chardet takes one stray
 #: accent for Big5 or a DOS code page.
 ENCODINGS = [
@@ -74,7 +75,7 @@ def open_delimited(path: Path, name: str, options: ReadOptions) -> Source:
     def read() -> Iterator[Cells]:
         set_aside.clear()
         set_aside[layout.ABOVE] = header.notes
-        if header.skipped < len(head):
+        if header.skipped < len(head) or len(start) == HEAD_BYTES:
             batches = _parse(file, len(names), skipped_lines, set_aside)
             yield from layout.data_rows(batches, names, set_aside)
 
@@ -114,18 +115,22 @@ def _encoding(start: bytes, name: str) -> str:
 
 
 def _separator(lines: list[str], name: str) -> str:
+    import clevercsv  # a tenth of a second that only text files should cost
+
     if not "".join(lines).strip():
         raise InputError(f"{name} is empty.")
-    with tempfile.TemporaryDirectory(prefix="auditor-") as folder:
-        sample = Path(folder, "sample.csv")
-        sample.write_text("".join(lines[:40]), encoding="utf-8")
-        with reading(name, "separated text (--separator may help)") as connection:
-            [(found,)] = connection.execute(
-                "SELECT Delimiter FROM sniff_csv(?, all_varchar = true, ignore_errors = true, "
-                "null_padding = true, quote = '\"', escape = '\"', comment = '')",
-                [str(sample)],
-            ).fetchall()
-    return str(found)
+    sample = "".join(map(_shortened, lines[:SNIFFED_LINES])).replace("\0", "")
+    dialect = clevercsv.Detector().detect(sample, delimiters=SEPARATORS)
+    if dialect is None:
+        raise InputError(f"The separator of {name} is unclear. Give --separator.")
+    return dialect.delimiter or ","  # a lone column has none
+
+
+def _shortened(line: str) -> str:
+    if len(line) <= SNIFFED_CHARACTERS:
+        return line
+    # Quoted cells are emptied first, so that the cut leaves no quote open.
+    return re.sub(r'"[^"]*"?', '""', line[:SNIFFED_CHARACTERS]).rstrip("\n") + "\n"
 
 
 def _records(file: _File, lines: Iterator[str]) -> Iterator[tuple[int, list[str]]]:

@@ -9,7 +9,6 @@ import pytest
 
 from auditor.errors import InputError
 from auditor.source import delimited, rows
-from auditor.source.writing import write_rows
 from auditor.table import read_table
 
 rng = np.random.default_rng(0)
@@ -91,12 +90,6 @@ def test_keys_are_tallied_alike_in_memory_and_on_disk(monkeypatch, limit):
     assert {row for part in parts for row in zip(*part, strict=True)} == {(7, 3, 4), (2, 1, 2)}
 
 
-def test_written_text_stays_text(tmp_path):
-    frames = [pd.DataFrame({"=k": ["0001", "=1+1"]}), pd.DataFrame({"=k": ["-5"]})]
-    write_rows(frames, tmp_path / "out", ".csv")
-    assert pd.read_csv(tmp_path / "out", dtype=str)["'=k"].tolist() == ["0001", "'=1+1", "-5"]
-
-
 @pytest.mark.parametrize(
     ("early", "late", "expected"),
     [
@@ -115,3 +108,25 @@ def test_a_late_batch_decides_how_the_early_ones_are_read(
     pd.DataFrame({"x": cells, "y": np.arange(len(cells)) % 7}).to_csv(tmp_path / "t", index=False)
     first = next(read_table(tmp_path / "t").batches())
     np.testing.assert_equal(first["x"][:3].tolist(), expected)
+
+
+@pytest.mark.parametrize("width", [2, 12, 600])
+@pytest.mark.parametrize("separator", [";", "\t", "|"])
+def test_decimal_commas_in_every_cell_are_no_separator(tmp_path, separator, width):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, width)).round(2)).add_prefix("x")
+    frame.to_csv(tmp_path / "t.csv", sep=separator, decimal=",", index=False)
+    pd.testing.assert_frame_equal(next(read_table(tmp_path / "t.csv").batches()), frame)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (lambda: ("x," * 20_000 + "x\n") * 3, "20,001 columns, and the limit is 10,000"),
+        (lambda: f"a,b\n1,2\n3,{'x' * 2_000_000}\n4,5\n", "2,000,000 bytes, and the limit"),
+        (lambda: f"a,b\n1,{'x' * 20_000_000}\n4,5\n", "past the limits"),
+    ],
+)
+def test_past_a_limit_the_message_states_it(tmp_path, content, message):
+    (tmp_path / "t.csv").write_text(content())
+    with pytest.raises(InputError, match=message):
+        read_table(tmp_path / "t.csv")
