@@ -156,7 +156,7 @@ def _as_integers(cells: Any, values: "pd.Series[Any]", dtype: Any) -> "pd.Series
             for text, value in zip(spelled, values[large], strict=True)
         ]
         held = [number if limits.min <= number <= limits.max else None for number in exact]
-        integers[large] = pd.array(held, dtype=integers.dtype)
+        integers[large] = pd.Series(held, spelled.index, integers.dtype)
     return integers
 
 

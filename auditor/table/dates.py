@@ -17,7 +17,7 @@ _TIME = rf"(?:(?:t|,? +){_CLOCK} ?{_ZONE})?$"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _FULL_YEAR = r"(?P<year>(?:19|20)\d\d)"
-_NAME = r"(?P<name>\pL{3,9})\.?"
+_NAME = r"(?P<name>[a-z]{3,9})\.?"
 _FORMS = (
     rf"^(?P<year>\d{{4}})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?){_TIME}",
     rf"^{_FULL_YEAR}[-/年](?P<month>\d\d)月?$",

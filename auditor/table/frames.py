@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from auditor.arrays import Floats, Ints
 from auditor.source.records import Cells
 from auditor.table.kinds import LEVELLED, Plan, spell_values
+from auditor.table.placeholders import LARGEST
 from auditor.table.readings import Reading, convert
 from auditor.table.records import Kind
 from auditor.table.text import folded, spellings
@@ -33,7 +34,7 @@ def unaltered(cells: pa.Array, reading: Reading) -> "pd.Series[Any]":
 def real_values(plan: Plan, cells: pa.Array) -> Floats:
     """A column's numbers, with infinities and placeholder codes as blanks."""
     values: Floats = cells.to_numpy()
-    unreal = np.isinf(values)
+    unreal = np.abs(values) > LARGEST
     for code in plan.placeholders:
         unreal |= values == code
     return np.where(unreal, np.nan, values) if unreal.any() else values

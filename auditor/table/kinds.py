@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from auditor.arrays import Floats, Ints
 from auditor.errors import InputError
 from auditor.table.hints import Hint, name_hint
-from auditor.table.placeholders import date_codes, number_codes
+from auditor.table.placeholders import LARGEST, date_codes, number_codes
 from auditor.table.readings import Reading
 from auditor.table.records import Kind
 from auditor.table.text import folded, matches, spell_numbers
@@ -85,7 +85,7 @@ def plan_column(
 def _plan_numbers(
     name: str, values: Floats, reading: Reading, rows: int, kind: Kind | None
 ) -> Plan:
-    distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
+    distinct, counts = np.unique(values[np.abs(values) <= LARGEST], return_counts=True)
     is_date = reading.form == "date"
     if kind is None and not is_date and _is_key(name, distinct, counts, rows / len(values)):
         kind = Kind.KEY

@@ -17,8 +17,9 @@ _MEASURE = (
     r"[mck]?m|[mk]?g|lbs?|oz|ft|mi|m?l|m?s|sec|min|h|hrs?|days?|months?|years?|k?Wh?|[kKMGT]B"
 )
 _KNOWN_UNIT = rf"^({_CURRENCY}|%|°[CF]?|{_MEASURE}|)$"
-#: Any short word after a number. It is a unit only if the column bears that out.
-_SUFFIX = r"[\pL\p{Sc}%‰°/][\pL\p{Sc}/²³.]{0,11}"
+#: Any short word after a number, which is a unit only if the column bears that out. A repeated
+#: class of all letters would take 10 ms to compile at each call.
+_SUFFIX = r"(?:[a-zA-Z$%/]|[^\x00-\x7f])(?:[a-zA-Z$/.]|[^\x00-\x7f]){0,11}"
 _MULTIPLES = {"k": 1e3, "K": 1e3, "M": 1e6, "mn": 1e6, "B": 1e9, "bn": 1e9}
 #: How spreadsheets are told to keep a cell as text.
 _GUARD = r"""(?:="|["'])?"""
@@ -43,7 +44,7 @@ def _pattern(decimal: str) -> str:
     group = f"[{'.' if decimal == ',' else ','}{_GROUP}]"
     # The last form is the Indian 12,34,567.
     whole = rf"\d+|[1-9]\d{{0,2}}({group}\d{{3}})+|[1-9]\d?(,\d\d)+{group}\d{{3}}"
-    return rf"^((({whole})([{decimal}]\d*)?|[{decimal}]\d+)([eE][-+]?\d+)?|(?i:inf|infinity))$"
+    return rf"^-?((({whole})([{decimal}]\d*)?|[{decimal}]\d+)([eE][-+]?\d+)?|(?i:inf|infinity))$"
 
 
 PATTERNS = {decimal: _pattern(decimal) for decimal in ".,"}
@@ -105,6 +106,11 @@ def read_numbers(words: pa.Array, decimals: str) -> Numbers:
     results = [np.full(len(words), np.nan) for _ in decimals]
     doubtful, worded = np.zeros((2, len(words)), bool)
     places = np.flatnonzero(matches(words, NUMBER_LIKE))
+    if len(places):  # bare digits and marks need no taking apart
+        bare = matches(words.take(places), r"^-?\d([\d.,]*\d)?$")
+        for decimal, result in zip(decimals, results, strict=True):
+            result[places[bare]] = _marked(words.take(places[bare]), decimal)
+        places = places[~bare]
     if len(places):
         places = places[matches(words.take(places), _WRITTEN)]
     if not len(places):
@@ -123,11 +129,9 @@ def read_numbers(words: pa.Array, decimals: str) -> Numbers:
         np.where(matches(sign, r"^\+?$"), 1, -1) * np.array([*_MULTIPLES.values(), 1])[multiple]
     )
     for decimal, result in zip(decimals, results, strict=True):
-        valid = signed & matches(found.field("digits"), PATTERNS[decimal])
-        digits = found.field("digits").filter(valid)
-        digits = pc.replace_substring_regex(digits, rf"[{'.,'.replace(decimal, '')}{_GROUP}]", "")
         with np.errstate(over="ignore"):
-            result[places[valid]] = factor[valid] * floats(pc.replace_substring(digits, ",", "."))
+            values = factor * _marked(found.field("digits"), decimal)
+        result[places] = np.where(signed, values, np.nan)
     # All multiples are one unit, which differs from the m of "2m" beside "950k".
     multiplied = pc.replace_substring_regex(found.field("before"), "^$", "k")
     units = pc.if_else(multiple < 0, joined("before", "after"), multiplied)
@@ -135,6 +139,15 @@ def read_numbers(words: pa.Array, decimals: str) -> Numbers:
     worded[places] = ~known
     doubtful[places] = ~known | (multiple >= 0) | matches(joined("bound", "plus"), ".")
     return Numbers(results, _singular(units), _singular(units.filter(known)), doubtful, worded)
+
+
+def _marked(digits: pa.Array, decimal: str) -> Floats:
+    """The values under this decimal mark, with the other one as a mark of thousands."""
+    digits = pc.if_else(matches(digits, PATTERNS[decimal]), digits, None)
+    groups = rf"[{'.,'.replace(decimal, '')}{_GROUP}]"
+    if matches(digits, groups).any():
+        digits = pc.replace_substring_regex(digits, groups, "")
+    return floats(pc.replace_substring(digits, ",", "."))
 
 
 def _singular(units: pa.Array) -> set[str]:

@@ -16,6 +16,8 @@ DAY_CODES = np.array(
     "datetime64[us]",
 ).astype(np.float64)
 _EARLIEST, _LATEST = np.array(["1000-01-01", "2900-01-01"], "datetime64[us]").astype(np.float64)
+#: Past this a number counts as infinite, as the largest float does where programs use it as one.
+LARGEST = 1e300
 #: A spike has this many times the rows of the commonest of its neighbours.
 SPIKE = 5
 #: With this many values a column is a measurement, where one exact value seldom repeats.

@@ -12,6 +12,7 @@ from auditor.source.rows import Batch, Keys, Rows, tally
 from auditor.table.frames import level_codes, real_values
 from auditor.table.hints import Hint, name_hint
 from auditor.table.kinds import Plan, spell_values
+from auditor.table.placeholders import LARGEST
 from auditor.table.records import Finding, Kind, Table
 from auditor.table.sampling import row_keys
 
@@ -61,8 +62,8 @@ def _count_batch(plans: Sequence[Plan], batch: Batch) -> tuple[Ints, int, Keys]:
         raw, values = cells.to_numpy(), real_values(plan, cells)
         blanks[place] = np.count_nonzero(np.isnan(values))
         if blanks[place]:
-            infinities[place] = np.count_nonzero(np.isinf(raw))
-            placeholders[place] = np.count_nonzero(np.isnan(values) & np.isfinite(raw))
+            infinities[place] = np.count_nonzero(np.abs(raw) > LARGEST)
+            placeholders[place] = np.count_nonzero(np.isnan(values) & (np.abs(raw) <= LARGEST))
         if plan.fences and plan.reason is None:
             extreme = (values < plan.fences[0]) | (values > plan.fences[1])
             outliers[place] = np.count_nonzero(extreme)

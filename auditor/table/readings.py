@@ -260,7 +260,10 @@ def convert(cells: pa.Array, reading: Reading) -> pa.Array:
 
 def _values(cells: pa.Array, reading: Reading) -> Floats:
     if reading.style in NUMERIC_DATES:
-        return read_periods(_values(cells, Reading("number", ".")), reading.style)
+        numbers = _values(cells, Reading("number", "."))
+        if np.isnan(numbers).any():
+            numbers = np.where(np.isnan(numbers), _values(cells, Reading("number", ",")), numbers)
+        return read_periods(numbers, reading.style)
     if not is_text(cells):
         is_time = pa.types.is_timestamp(cells.type)
         if is_time != (reading.form == "date"):

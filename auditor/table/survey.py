@@ -160,7 +160,7 @@ def _survey_text(cells: pa.Array) -> Survey:
         found["swappable"] = found["dmy"] & found["mdy"] & (dates["dmy"] != dates["mdy"])
         known = found["number"] | found["dmy"] | found["mdy"] | found["clock"]
         survey.words = _few(words.filter(~known))
-        _count_periods(survey, dot, weights)
+        _count_periods(survey, np.where(found["."], dot, comma), weights)
         numbers = np.unique(dot[found["."]])[: FEW + 1]
         survey.values = _few(words.filter(~found["."])) | {f"{n:.15g}" for n in numbers.tolist()}
     survey.counts.update({name: int(weights[where].sum()) for name, where in found.items()})

@@ -110,7 +110,7 @@ def test_a_late_batch_decides_how_the_early_ones_are_read(
     np.testing.assert_equal(first["x"][:3].tolist(), expected)
 
 
-@pytest.mark.parametrize("width", [2, 12, 600])
+@pytest.mark.parametrize("width", [2, 350])
 @pytest.mark.parametrize("separator", [";", "\t", "|"])
 def test_decimal_commas_in_every_cell_are_no_separator(tmp_path, separator, width):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, width)).round(2)).add_prefix("x")

@@ -100,3 +100,9 @@ def test_rfm_columns_are_left_out_unless_their_kind_is_set():
     column = read([0, 1, 2], "rfm_score").columns[0]
     assert (column.used, column.reason) == (False, "derived by auditor rfm")
     assert read([0, 1, 2], "rfm_score", kinds={"rfm_score": "number"}).columns[0].used
+
+
+def test_infinities_and_the_largest_float_are_counted_blanks():
+    table = read(np.r_[np.inf, -np.inf, np.finfo(float).max, NOISE[3:]])
+    assert table.columns[0].blanks == 3
+    assert [(finding.code, finding.count) for finding in table.findings] == [("infinite", 3)]
