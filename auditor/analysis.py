@@ -7,11 +7,11 @@ import numpy as np
 
 from auditor.arrays import Floats, Ints
 from auditor.embedding import flat_map, principal
-from auditor.encoding import Encoded, encode
+from auditor.encoding import Encoded, encodings
 from auditor.evidence.agreement import agreement
 from auditor.evidence.comparison import Comparison, External, compare, external
 from auditor.evidence.indices import indices
-from auditor.evidence.records import Measure
+from auditor.evidence.records import NO_GROUPS, Measure
 from auditor.evidence.tendency import tendency
 from auditor.graph import GraphSummary, summarise
 from auditor.recipes import RECIPES
@@ -19,7 +19,7 @@ from auditor.recipes.records import Ingredients
 from auditor.segments.dividing import Divider
 from auditor.segments.drivers import find_drivers
 from auditor.segments.records import Drivers, Segmentation
-from auditor.separation import test_separation
+from auditor.separation import measure_readings
 from auditor.separation.records import Separation
 from auditor.settings import Settings
 from auditor.table.records import Table
@@ -65,11 +65,10 @@ def analyse(
 ) -> Analysis:
     rng, smallest = np.random.default_rng(seed), settings.smallest_segment
     progress("encoding the columns")
-    encoded = encode(table, entity)
+    readings = encodings(table, entity)
 
     progress("testing for a valley between groups")
-    independent = encoded.matrix[encoded.independent]
-    separation, found = test_separation(independent, encoded.encoder.layout, smallest, rng)
+    encoded, separation, found = measure_readings(readings, smallest, rng)
 
     progress("finding the segments")
     divider = Divider(encoded, smallest, seed)
@@ -123,6 +122,7 @@ def _own_measures(
     graph: GraphSummary,
 ) -> dict[str, Measure]:
     """The metrics that are read straight off the stages' records."""
+    grouped = segments.count > 1
     return {
         "table.entities": separation.rows,
         "quality.derived_columns": len(encoded.derived),
@@ -136,6 +136,6 @@ def _own_measures(
         "separation.rows_needed": separation.rows_needed,
         "segments.count": segments.count,
         "segments.smallest_share": float(np.bincount(segments.labels).min() / len(segments.labels)),
-        "segments.stability": min(segments.stability),
-        "segments.single_column": int(drivers.hangs_on is not None),
+        "segments.stability": min(segments.stability) if grouped else NO_GROUPS,
+        "segments.single_column": int(drivers.hangs_on is not None) if grouped else NO_GROUPS,
     }

@@ -14,7 +14,7 @@ from auditor.baseline.changes import Changes, compare
 from auditor.baseline.stored import Baseline
 from auditor.evidence.catalogue import METRICS
 from auditor.evidence.comparison import External, external
-from auditor.evidence.records import Measure, Undefined
+from auditor.evidence.records import NO_GROUPS, Measure, Undefined
 from auditor.gate.verdict import Decision, decide, rejects_groups
 from auditor.record import AuditRecord, Provenance
 from auditor.request import Request
@@ -117,10 +117,9 @@ def _as_analysed(column: Column, analysis: Analysis) -> Column:
 def _without_groups(analysis: Analysis, table: Table, labels: str | None) -> Analysis:
     whole = Segmentation(_all_alike(table.sample), (1.0,), _all_alike)
     validation = external(whole.labels, table.sample[labels]) if labels else None
-    undefined = Undefined("no groups were found")
     measures = {
         **analysis.measures,
-        **{name: undefined for name in METRICS if name.startswith("segments.")},
+        **{name: NO_GROUPS for name in METRICS if name.startswith("segments.")},
         **(validation.measures if validation else {}),
         "segments.count": 1,
         "segments.smallest_share": 1.0,

@@ -5,6 +5,9 @@ from typing import Literal
 
 from auditor.errors import InputError
 
+#: More slices than this are no longer tiers that anyone could act on, and take long to find.
+MOST_SLICES = 100
+
 
 @dataclass(frozen=True)
 class Settings:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from auditor.encoding import encode
-from auditor.separation import test_separation
+from auditor.encoding import encodings
+from auditor.separation import measure_readings
 from auditor.settings import Settings
 from auditor.table import read_table
 from benchmarks import families
@@ -21,9 +21,8 @@ def run(job):
     rows, blanks = CONDITIONS[condition]
     rng = np.random.default_rng([seed, index])
     frame = families.generate(family, index, seed, rows)
-    encoded = encode(read_table(frame.mask(rng.random(frame.shape) < blanks) if blanks else frame))
-    matrix, layout = encoded.matrix[encoded.independent], encoded.encoder.layout
-    p_value = test_separation(matrix, layout, Settings().smallest_segment, rng)[0].p_value
+    table = read_table(frame.mask(rng.random(frame.shape) < blanks) if blanks else frame)
+    p_value = measure_readings(encodings(table), Settings().smallest_segment, rng)[1].p_value
     return {"condition": condition, "family": family.__name__, "p": p_value}
 
 

@@ -223,6 +223,24 @@ def copied_answers(rng, n):
     return frame(answers[rng.integers(len(answers), size=n)])
 
 
+def approvals(rng, n):
+    """A flag that is set, with exceptions, above a threshold."""
+    values = cloud(rng, n, 3)
+    return frame(values).assign(approved=values[:, 0] + 0.4 * rng.normal(size=n) > 0)
+
+
+def free_shipping(rng, n):
+    spend = rng.lognormal(4, 0.5, n).round(2)
+    shipping = np.where(spend > 50, 0, 4.99)
+    return frame(cloud(rng, n, 1)).assign(spend=spend, shipping=shipping, total=spend + shipping)
+
+
+def branch_readings(rng, n):
+    branch = rng.integers(40, size=n)
+    values = cloud(rng, 40, 5)[branch] + 0.1 * rng.normal(size=(n, 5))
+    return frame(values).join(text_frame(branch[:, None]))
+
+
 def plain_groups(rng, n):
     values, truth = planted(rng, n, rng.integers(2, 6))
     return frame(values).assign(truth=truth)
@@ -368,6 +386,41 @@ def groups_named_by_a_flag(rng, n):
     return frame(cloud(rng, n, 3)).assign(spend=spend, premium=truth == 1, truth=truth)
 
 
+def small_distant_group(rng, n):
+    truth = (rng.random(max(n, 800)) < 0.04).astype(int)
+    values = rng.normal(size=(len(truth), 8)) * (1 + 2 * truth[:, None]) + 10 * truth[:, None]
+    return frame(values).assign(truth=truth)
+
+
+def groups_joined_to_cities(rng, n):
+    values, truth = planted(rng, max(n, 800), groups=2, width=4, shares=[0.9, 0.1])
+    city = rng.integers(110, size=len(truth))
+    table = frame(values).join(text_frame(city[:, None]))
+    return table.assign(population=rng.integers(10**4, 10**6, 110)[city], truth=truth)
+
+
+def fields_that_do_not_apply(rng, n):
+    truth = (rng.random(n) < 0.35).astype(int)
+    values = rng.normal(size=(n, 7)) + 6 * truth[:, None]
+    values[truth == 1, 3:] = np.nan
+    return frame(values).assign(truth=truth)
+
+
+def numbered_tiers(rng, n):
+    truth = rng.integers(4, size=n)
+    values = rng.normal(size=(n, 3)) + truth[:, None] * [10, 7, 0]
+    return frame(values).assign(tier=truth + 1, truth=truth)
+
+
+def two_currencies_with_blanks(rng, n):
+    truth, missing = rng.integers(2, size=n), rng.integers(5, size=n)
+    amount = 50 + 10 * truth + rng.normal(size=n)
+    dollars, euros = (
+        np.where(missing == at, np.nan, amount * rate) for at, rate in enumerate([1, 0.9])
+    )
+    return frame(cloud(rng, n, 2)).assign(dollars=dollars, euros=euros, truth=truth)
+
+
 ONE_POPULATION = [
     plain_normal, flat_box, capped, coarsely_rounded, placeholder_codes, zeros_for_blanks,
     mean_filled, blank_blocks, many_blanks, near_duplicate_numbers, near_duplicate_category,
@@ -375,6 +428,7 @@ ONE_POPULATION = [
     star_ratings, price_list, fee_with_surcharge, funnel, one_ring, horseshoe, s_curve,
     repeat_visits, shared_hurdle, one_significant_digit, office_hours, dates_as_numbers,
     daily_readings, mostly_blank_columns, discounted_orders, copied_answers,
+    approvals, free_shipping, branch_readings,
 ]  # fmt: skip
 GROUPED = [
     plain_groups, capped_groups, rounded_groups, groups_with_blank_blocks,
@@ -382,5 +436,6 @@ GROUPED = [
     share_groups, unequal_spread, unequal_sizes, shared_trend, background_scatter,
     one_telling_column, groups_within_groups, count_groups, spending_groups, survey_groups,
     yes_no_groups, heavy_tailed_groups, groups_on_orders, sheared_groups, nested_shells,
-    groups_named_by_a_flag,
+    groups_named_by_a_flag, small_distant_group, groups_joined_to_cities,
+    fields_that_do_not_apply, numbered_tiers, two_currencies_with_blanks,
 ]  # fmt: skip

@@ -13,13 +13,12 @@ from auditor.options import AUDIT, OUTPUTS, READING, STYLE, chosen, flag
 from auditor.report.registry import FORMATS
 from auditor.report.style import Style
 from auditor.request import Request, prepare
+from auditor.settings import MOST_SLICES
 
 #: In a path, this stands for the table's file name without its suffixes.
 NAME = "{name}"
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 STREAMABLE = ("json", "junit", "markdown")
-#: More than this are no longer tiers that anyone could act on, and take long to find.
-MOST_SLICES = 100
 
 
 @dataclass(frozen=True)

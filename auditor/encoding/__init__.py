@@ -1,6 +1,6 @@
 """Turns a table's sample into a matrix in which distance means something."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,15 +9,16 @@ from auditor.arrays import Floats, Ints, Mask
 from auditor.encoding.copies import without_near_copies
 from auditor.encoding.derived import find_derived
 from auditor.encoding.encoder import Encoder, fit_encoder
-from auditor.encoding.entities import independent_rows
+from auditor.encoding.entities import find_entities
 from auditor.encoding.variables import Variable, variables_of
 from auditor.errors import InputError
 from auditor.table.records import Kind, Table
 
 #: Past this share of blanks, a column would be mostly copies of its few known values.
 BLANKEST_COLUMN = 2 / 3
-#: Likewise for a row. It still gets a segment, but gives no evidence.
-BLANKEST_ROW = 0.5
+#: Likewise for a row this blank or with so few values. It gets a segment but gives no evidence.
+BLANKEST_ROW = 0.8
+FEWEST_KNOWN = 3
 
 
 @dataclass(frozen=True)
@@ -33,18 +34,28 @@ class Encoded:
     derived: Mapping[str, str]
     #: Columns that were left out because they say too little, with the reason.
     uninformative: Mapping[str, str]
+    #: Columns that repeat with an entity and may only have been looked up.
+    attributes: tuple[str, ...]
 
     @property
     def left_out(self) -> dict[str, str]:
         return {**self.uninformative, **self.derived}
 
 
-def encode(table: Table, entity: str | None = None) -> Encoded:
+def encodings(table: Table, entity: str | None = None) -> list[Encoded]:
+    """The table as one row for each entity and, where those may be lookups, row by row as well."""
+    first = encode(table, entity)
+    return [first, encode(table, entity, first.attributes)] if first.attributes else [first]
+
+
+def encode(table: Table, entity: str | None = None, looked_up: Collection[str] = ()) -> Encoded:
     sample = table.sample
-    kinds = {column.name: column.kind for column in table.columns if column.used}
+    kinds = {c.name: c.kind for c in table.columns if c.used and c.name not in looked_up}
     variables = variables_of(sample, kinds)
     values = np.array([variable.read(sample) for variable in variables]).T
-    uninformative: dict[str, str] = {}
+    uninformative = dict.fromkeys(
+        looked_up, "is looked up: it repeats on rows that are otherwise unalike"
+    )
 
     def keep(kept: Mask, reason: str) -> tuple[list[Variable], Floats]:
         for at in np.flatnonzero(~kept):
@@ -55,9 +66,8 @@ def encode(table: Table, entity: str | None = None) -> Encoded:
     blanks = np.isnan(values).mean(axis=0)
     variables, values = keep(blanks <= max(BLANKEST_COLUMN, blanks.min()), "is mostly blank")
     keys = [column.name for column in table.columns if column.kind is Kind.KEY]
-    entity, rows = independent_rows(sample, variables, values, keys, entity)
-    row_blanks = np.isnan(values[rows]).mean(axis=1)
-    rows = rows[row_blanks <= max(BLANKEST_ROW, float(np.median(row_blanks)))]
+    entities = find_entities(sample, variables, values, keys, entity)
+    entity, rows = entities.how, entities.rows[_telling(values[entities.rows])]
     if len(rows) < 2:
         raise InputError(
             f"The table has too few rows to compare once {entity or 'blank rows'} count as one."
@@ -71,12 +81,20 @@ def encode(table: Table, entity: str | None = None) -> Encoded:
         for name in variables[at].columns
     }
     kept = [at for at in range(len(variables)) if at not in derived]
-    encoder = fit_encoder([variables[at] for at in kept], values[np.ix_(rows, kept)])
+    encoder = fit_encoder([variables[at] for at in kept], values[rows][:, kept])
     matrix = encoder(sample)
     apart = rows[without_near_copies(matrix[rows], encoder.layout.numbers)]
     if len(apart) < len(rows):
         entity = entity or "near copies of a row"
-    return Encoded(matrix, encoder, apart, entity, reasons, uninformative)
+    return Encoded(matrix, encoder, apart, entity, reasons, uninformative, entities.attributes)
+
+
+def _telling(values: Floats) -> Mask:
+    """The rows that have enough values of their own to count as evidence."""
+    known, width = (~np.isnan(values)).sum(axis=1), values.shape[1]
+    least = max((1 - BLANKEST_ROW) * width, min(FEWEST_KNOWN, width / 2))
+    telling: Mask = known >= min(least, float(np.median(known)))
+    return telling
 
 
 def _varies(values: Floats) -> Mask:

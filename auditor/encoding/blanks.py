@@ -24,14 +24,17 @@ def fill_blanks(
         return matrix
     donors = donors[:MOST_DONORS]
     has = ~np.isnan(donors)
-    values = np.nan_to_num(donors)
+    values = np.nan_to_num(donors).astype(float if rng is None else np.float32)
     variances = (values**2).sum(axis=0) / np.maximum(has.sum(axis=0), 1)
     # A donor's own blank counts as a typical difference, or sparse donors would seem nearest.
-    squares = np.where(has, values**2, variances).astype(np.float32)
+    squares = np.where(has, values**2, variances).astype(values.dtype)
     filled = np.nan_to_num(matrix)
     for rows in np.array_split(needy, -(-len(needy) // BLOCK_ROWS)):
-        distances = (~blank[rows]).astype(np.float32) @ squares.T - 2 * filled[rows] @ values.T
-        if rng is not None:
+        distances = (~blank[rows]).astype(values.dtype) @ squares.T - 2 * filled[rows] @ values.T
+        if rng is None:
+            # Ties go to the earlier donor, not to rounding, so that equal rows are filled alike.
+            distances += 1e-9 * np.arange(len(donors))
+        else:
             # Rows that tie, as on categories alone, must not all borrow from one donor.
             noise = rng.random((64, len(donors)), np.float32) * np.float32(0.01)
             distances += noise[rng.integers(64, size=len(rows))]

@@ -1,5 +1,8 @@
 """Finds variables that others determine. Counted twice, one jump would look like a gap."""
 
+from collections import Counter
+from collections.abc import Iterator
+
 import numpy as np
 
 from auditor.arrays import Floats, Ints, Mask
@@ -16,6 +19,8 @@ EXACT = 0.02
 STEPS_STAND_APART = 0.35
 #: In standard deviations of the result. A looser fit leaves it much of its own to tell.
 LARGEST_MISS = 0.5
+FEWEST_ROWS = 20
+WORTH_FILLING = 0.02
 FORMULA_ROWS = 500
 FORMULA_TERMS = 100
 #: A term with at most this many values can hide a jump inside the formula's result.
@@ -24,26 +29,35 @@ STEPPED = 50
 
 def find_derived(values: Floats, is_number: Mask) -> dict[int, list[int]]:
     """Maps each derived variable to the variables that determine it."""
+    if len(values) < FEWEST_ROWS:
+        return {}
     ranked = Ranked.of(values, is_number)
+    order = np.argsort(ranked.distinct, kind="stable").tolist()
     derived: dict[int, list[int]] = {}
+    loose: list[int] = []
 
     def add_formulas(tolerance: float) -> None:
         for logged in (False, True):
-            order = np.argsort(ranked.distinct, kind="stable").tolist()
             terms = [
                 at
                 for at in order
                 if at not in derived and (is_number[at] or ranked.distinct[at] == 2)
             ]
-            derived.update(
-                _formulas(values[:FORMULA_ROWS], terms, ranked.distinct, logged, tolerance)
-            )
+            for result, parts, exact in _formulas(
+                values[:FORMULA_ROWS], terms, ranked.distinct, logged, tolerance
+            ):
+                derived[result] = parts
+                if not exact and len(parts) == 1 and ranked.distinct[result] > STEPPED:
+                    loose.append(result)
 
     # A count looks like a band of its own noisy multiple, and it is the count that must stay.
     add_formulas(STEPS_STAND_APART)
     derived |= _copies(ranked, list(derived))
     add_formulas(STEPS_SHOW)
-    return derived
+    # Two measurements that each follow a code, with noise of their own, make three witnesses.
+    followed = Counter(derived[result][0] for result in loose)
+    witnesses = [result for result in loose if followed[derived[result][0]] > 1]
+    return {result: parts for result, parts in derived.items() if result not in witnesses}
 
 
 def _copies(ranked: Ranked, gone: list[int]) -> dict[int, list[int]]:
@@ -63,6 +77,10 @@ def _copies(ranked: Ranked, gone: list[int]) -> dict[int, list[int]]:
             # Even an exact copy differs a little from one sorted row to the next.
             least -= 3 / max(len(pairs), 1)
         for copy in ranked.fixed_by(pairs, np.flatnonzero(waiting), least):
+            # A smooth copy hides no jump, so it stays if it has values where its source has none.
+            fills = np.mean(np.isnan(ranked.values[:, source]) & ~np.isnan(ranked.values[:, copy]))
+            if fills > WORTH_FILLING and ranked.is_number[copy] and ranked.distinct[copy] > STEPPED:
+                continue
             waiting[copy] = False
             derived[int(copy)] = [int(source)]
     return derived
@@ -70,34 +88,33 @@ def _copies(ranked: Ranked, gone: list[int]) -> dict[int, list[int]]:
 
 def _formulas(
     values: Floats, terms: list[int], distinct: Ints, logged: bool, tolerance: float
-) -> dict[int, list[int]]:
+) -> Iterator[tuple[int, list[int], bool]]:
     """Sums, or products when `logged`, through which a stepped term shows: quantity x price.
 
     Terms come coarsest first, so the result goes and the stepped term stays to be blurred. A
     formula of smooth terms hides no jump, and its result may show groups best, so it stays.
+    Gives each result, its terms, and whether it is exact.
     """
     usable = values > 0 if logged else ~np.isnan(values)
     terms = [at for at in terms if usable[:, at].mean() >= 0.8][:FORMULA_TERMS]
     columns = values[usable[:, terms].all(axis=1)][:, terms]
-    if len(columns) < 20 or distinct[terms].min(initial=STEPPED + 1) > STEPPED:
-        return {}
+    if len(columns) < FEWEST_ROWS or distinct[terms].min(initial=STEPPED + 1) > STEPPED:
+        return
     columns = np.log(columns) if logged else columns / np.abs(columns).max(axis=0).clip(1e-300)
     columns = (columns - columns.mean(axis=0)) / columns.std(axis=0).clip(min=1e-12)
     steps = np.array([_usual_step(column) for column in columns.T]) * (distinct[terms] <= STEPPED)
     # A flag that names two real groups also steps, so only an exact formula counts against it.
     leeway = np.where(distinct[terms] >= COUNTING, tolerance, EXACT)
     gram = columns.T @ columns + 1e-9 * np.eye(len(terms))
-    derived: dict[int, list[int]] = {}
     kept = [0]
     for at in range(1, min(len(terms), len(columns) // 4)):
         weights = np.linalg.solve(gram[np.ix_(kept, kept)], gram[kept, at])
         miss = np.quantile(np.abs(columns[:, at] - columns[:, kept] @ weights), 0.9)
         if miss < LARGEST_MISS and (miss < (leeway * steps)[kept] * np.abs(weights)).any():
             parts = np.abs(weights) >= 0.1 * np.abs(weights).max()
-            derived[terms[at]] = [terms[part] for part in np.array(kept)[parts]]
+            yield terms[at], [terms[part] for part in np.array(kept)[parts]], bool(miss < EXACT)
         else:
             kept.append(at)
-    return derived
 
 
 def _usual_step(column: Floats) -> float:

@@ -1,5 +1,7 @@
 """Finds rows that belong to one entity. Counted apart, they would confirm each other."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
@@ -18,6 +20,8 @@ FEWEST_ENTITIES = 20
 ATTRIBUTE = 0.9
 #: A declared key needs only rows that resemble each other, as repeated measurements do.
 RESEMBLANCE = 0.4
+#: A category needs more, since its levels may simply belong to different groups.
+CLOSE_RESEMBLANCE = 0.8
 #: A column drifts with time if its agreement falls by this much between near and far rows.
 FADING = 0.3
 FADED = 0.1
@@ -25,43 +29,65 @@ FADED = 0.1
 DATES_TRIED = 2
 
 
-def independent_rows(
+@dataclass(frozen=True)
+class Entities:
+    #: How rows of one entity were recognised; None where every row stands alone.
+    how: str | None
+    #: The first row of each entity.
+    rows: Ints
+    #: The columns that repeat with the entity, where its rows are alike in nothing else. They may
+    #: be what the table is about, as customers on orders, or merely looked up, as cities.
+    attributes: tuple[str, ...] = ()
+
+
+def find_entities(
     sample: pd.DataFrame,
     variables: list[Variable],
     values: Floats,
     keys: list[str],
     named: str | None,
-) -> tuple[str | None, Ints]:
-    """How rows of one entity were recognised, and the first row of each entity."""
+) -> Entities:
     is_number = np.array([variable.is_number for variable in variables])
-    entity: str | None
-    if named is not None:
-        entity, rows = f"rows with the same {named}", _firsts(_codes(sample[named])[:, None])
+    if named is None:
+        found = _unnamed_entities(sample, variables, values, keys)
     else:
-        entity, rows = _found_entities(sample, variables, values, keys)
+        found = Entities(f"rows with the same {named}", _firsts(_codes(sample[named])[:, None]))
+    how, rows = found.how, found.rows
     originals = rows[without_copies(values[rows], is_number)]
     if len(originals) < len(rows):
-        entity, rows = entity or "copies of a row", originals
+        how, rows = how or "copies of a row", originals
     dates = [at for at, variable in enumerate(variables) if variable.kind is Kind.DATE]
     for date in dates[:DATES_TRIED]:
         order, stride = _stride(values[rows], is_number, date)
         if stride > 1:
             skipped = order[np.arange(len(order)) % stride > 0]
-            return f"rows close in {variables[date].name}", np.delete(rows, skipped)
-    return entity, rows
+            how, rows = f"rows close in {variables[date].name}", np.delete(rows, skipped)
+            break
+    return Entities(how, rows, found.attributes)
 
 
-def _found_entities(
+def _unnamed_entities(
     sample: pd.DataFrame, variables: list[Variable], values: Floats, keys: list[str]
-) -> tuple[str | None, Ints]:
-    names = [variable.name for variable in variables] + keys
+) -> Entities:
+    columns = [variable.columns for variable in variables] + [(key,) for key in keys]
     values = np.column_stack([values, *(_codes(sample[key]) for key in keys)])
     is_number = np.array([variable.is_number for variable in variables] + [False] * len(keys))
-    found = _naming_variables(values, is_number, np.arange(len(names)) >= len(variables))
-    if not found:
-        return None, np.arange(len(sample))
-    shared = ", ".join(names[at] for at in found[:3]) + (" and more" if len(found) > 3 else "")
-    return f"rows with the same {shared}", _firsts(values[:, found])
+    is_key = np.arange(len(columns)) >= len(variables)
+    ranked = Ranked.of(values, is_number)
+    namer, fixed = _naming_variable(ranked, is_key)
+    if namer is None:
+        return Entities(None, np.arange(len(sample)))
+    # Two entities can share a number by accident, but hardly all of their attributes.
+    naming = [namer, *fixed] if is_number[namer] else [namer]
+    shared = ", ".join(columns[at][0] for at in naming[:3]) + (
+        " and more" if len(naming) > 3 else ""
+    )
+    rest = np.setdiff1d(np.flatnonzero(~is_key), [namer, *fixed])
+    pairs = _tied_pairs(ranked, namer)
+    unalike = len(rest) and ranked.agreement(pairs, rest).max() < RESEMBLANCE
+    repeated = np.union1d(fixed, naming if is_number[namer] else fixed) if unalike else ()
+    attributes = tuple(name for at in repeated for name in columns[at])
+    return Entities(f"rows with the same {shared}", _firsts(values[:, naming]), attributes)
 
 
 def _codes(column: pd.Series) -> Floats:
@@ -75,31 +101,35 @@ def _firsts(values: Floats) -> Ints:
     return np.union1d(firsts, np.flatnonzero(np.isnan(values[:, 0])))
 
 
-def _naming_variables(values: Floats, is_number: Mask, is_key: Mask) -> list[int]:
-    """The variables or key whose repeated values together mark rows of one entity, if any."""
-    ranked = Ranked.of(values, is_number)
-    known = (~np.isnan(values)).sum(axis=0)
+def _naming_variable(ranked: Ranked, is_key: Mask) -> tuple[int | None, Ints]:
+    """The variable or key whose repeats mark rows of one entity, and those that it fixes."""
+    known = (~np.isnan(ranked.values)).sum(axis=0)
     repeats = (ranked.distinct >= FEWEST_ENTITIES) & (ranked.distinct <= 0.9 * known)
-    best: list[int] = []
-    most = 0
+    best: tuple[int | None, Ints] = None, np.zeros(0, int)
     for at in np.lexsort((-ranked.distinct, ~is_key)):
         if not repeats[at]:
             continue
-        pairs, tied = ranked.neighbours(at)
         others = np.flatnonzero(~is_key & (np.arange(len(is_key)) != at))
-        # One pair for each value, or a spike at zero would speak for the whole column.
-        firsts = tied & ~np.r_[False, tied[:-1]] if is_number[at] else tied
-        fixed = ranked.fixed_by(pairs[firsts], others, RESEMBLANCE if is_key[at] else ATTRIBUTE)
-        if is_number[at]:
+        least = (
+            RESEMBLANCE if is_key[at] else ATTRIBUTE if ranked.is_number[at] else CLOSE_RESEMBLANCE
+        )
+        fixed = ranked.fixed_by(_tied_pairs(ranked, at), others, least)
+        if ranked.is_number[at] and len(fixed):
             # A copy or a band of this number also holds still from one value to the next.
-            fixed = fixed[ranked.agreement(pairs[~tied], fixed) < 0.8]
+            pairs, tied = ranked.neighbours(at)
+            fixed = fixed[ranked.agreement(pairs[~tied], fixed) < CLOSE_RESEMBLANCE]
             fixed = fixed[ranked.distinct[fixed] > 2]
         telling = is_key[at] or len(fixed) >= 3 or (ranked.distinct[fixed] > FEW_VALUES).any()
         many = ranked.distinct[at] >= MANY_ENTITIES or 2 * len(fixed) >= len(others)
-        if telling and many and len(fixed) > most:
-            # Two entities can share a number by accident, but hardly all of their attributes.
-            best, most = [at, *(fixed if is_number[at] else ())], len(fixed)
+        if telling and many and len(fixed) > len(best[1]):
+            best = int(at), fixed
     return best
+
+
+def _tied_pairs(ranked: Ranked, variable: int) -> Ints:
+    pairs, tied = ranked.neighbours(variable)
+    # One pair for each value of a number, or a spike at zero would speak for the whole column.
+    return pairs[tied & ~np.r_[False, tied[:-1]] if ranked.is_number[variable] else tied]
 
 
 def _stride(values: Floats, is_number: Mask, date: int) -> tuple[Ints, int]:

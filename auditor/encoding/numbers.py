@@ -16,8 +16,8 @@ STRONG_SKEW = 0.7
 REFUND_SHARE = 0.02
 #: From this share on zero is a usual value, and is kept close to the smallest amounts.
 HELD_ZEROS = 0.005
-#: In seconds. Nights and weekends leave gaps in dates that say nothing about groups.
-WEEK = 7 * 86_400
+#: In seconds. Nights, weekends and billing cycles leave gaps in dates that are not groups.
+MONTH = 31 * 86_400
 #: No value is left further out than this, which keeps float32 products finite.
 FARTHEST = 1e4
 
@@ -45,7 +45,7 @@ def fit_scale(values: Floats, kind: Kind) -> NumberScale:
     spread = float((body / size).std()) * size
     step = jump(logged, coded=is_coded(values))
     if kind is Kind.DATE:
-        step = max(step, min(WEEK, 2 * spread))
+        step = max(step, min(MONTH, 2 * spread))
     # A rare flag or count has almost no spread; its steps must not outweigh every other column.
     spread = max(spread, step / 3) if np.ptp(body) else max(step / 2, float(np.ptp(logged)) / 4)
     return NumberScale(log_from, float((body / size).mean()) * size, spread, step / spread)

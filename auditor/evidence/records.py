@@ -11,3 +11,5 @@ class Undefined:
 
 
 Measure = float | Undefined
+
+NO_GROUPS = Undefined("no groups were found")

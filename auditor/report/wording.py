@@ -132,6 +132,8 @@ def table_sentence(record: "AuditRecord") -> str:
     metrics = record.metrics
     rows, sampled = metrics["table.rows"] or 0, metrics["table.rows_sampled"] or 0
     drawn = f" ({number(sampled)} drawn for the audit)" if sampled < rows else ""
+    if record.separation.rows < sampled:
+        drawn += f", of which {number(record.separation.rows)} count as evidence"
     used = sum(column.used for column in record.columns)
     return (
         f"{counted(rows, 'row')}{drawn}; {used:,} of {counted(len(record.columns), 'column')} used."

@@ -18,6 +18,7 @@ from auditor.segments.stability import stability
 from auditor.separation.cuts import View
 from auditor.separation.trials import typical
 from auditor.separation.views import MOST_AXES
+from auditor.settings import MOST_SLICES
 
 #: Segments are shaped on this many rows: 40 of them in the smallest segment by default.
 SHAPING_ROWS = 2000
@@ -85,9 +86,11 @@ class Divider:
 
     def slices(self, count: int) -> Segmentation:
         """k-means on the leading components, whether or not anything lies between the slices."""
+        if count not in range(2, MOST_SLICES + 1):
+            raise InputError(f"The slices must number from 2 to {MOST_SLICES}, not {count}.")
         assign = self._slicing(self.rows, count)
         if len(np.unique(assign(self.rows))) < count:
-            raise InputError(f"the table has too few different rows for {count} slices")
+            raise InputError(f"The table has too few different rows for {count} slices.")
         return self._segmentation(
             assign, self._slicing_again(count), np.random.default_rng(self.seed)
         )

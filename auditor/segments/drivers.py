@@ -7,7 +7,7 @@ from auditor.encoding import Encoded
 from auditor.geometry import consecutive, means
 from auditor.segments.records import Drivers
 from auditor.segments.splitting import BEYOND_DOUBT
-from auditor.separation import test_separation
+from auditor.separation import measure_separation
 from auditor.separation.discriminant import ROWS_A_COLUMN, sharpen
 from auditor.separation.proposals import propose_in
 from auditor.separation.trials import least_rows
@@ -53,7 +53,7 @@ def _valley_among(
         proposals = propose_in([cells.view], rows, layout, least_rows(smallest, len(rows)), rng)
         if proposals and proposals[0].worth >= BEYOND_DOUBT:
             return True
-    test, _ = test_separation(
+    test, _ = measure_separation(
         encoded.matrix[drawn][:, columns], layout, smallest, rng, RETEST_SPLITS
     )
     return test.p_value < RETEST_LEVEL

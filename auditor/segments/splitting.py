@@ -7,7 +7,7 @@ import numpy as np
 
 from auditor.arrays import Floats, Ints, Mask
 from auditor.encoding.encoder import Layout
-from auditor.separation import FEWEST_ROWS, NEARLY_EMPTY, test_separation
+from auditor.separation import FEWEST_ROWS, NEARLY_EMPTY, measure_separation
 from auditor.separation.cuts import Cut, View
 from auditor.separation.necks import has_neck
 from auditor.separation.proposals import Proposal, propose, propose_in
@@ -15,8 +15,12 @@ from auditor.separation.trials import CHECKED_PROPOSALS, MOST_PROPOSING, least_r
 
 #: One group's best cut is seldom worth this much, so below it the search ends without a test.
 WORTH_TESTING = 2.0
+#: Even the first cut must be worth this much, or it is not the valley that the test saw.
+WORTHLESS = 1.0
 #: A cut worth this much through a nearly empty gap needs no test either.
 BEYOND_DOUBT = 5.0
+#: Unless blanks are this common: values borrowed from another group make gaps of their own.
+FEW_BLANKS = 0.1
 #: Between the two, the separation test decides. The table is known to hold groups by now, so
 #: less is asked than of the verdict.
 CONFIRMING_LEVEL = 0.25
@@ -69,7 +73,7 @@ class Splitter:
         """The separation test has seen a valley, in the views `found`, so the first cut stands."""
         part = np.arange(len(self.rows))
         proposals = [p for view in (None, *found[:1]) for p in self._proposals(part, view)]
-        proposals.sort(key=lambda proposal: -proposal.worth)
+        proposals = sorted((p for p in proposals if p.worth > WORTHLESS), key=lambda p: -p.worth)
         return self._split(part, self._clearest(part, proposals) or next(iter(proposals), None))
 
     def split_again(self, split: Split | None, part: Ints) -> Split | None:
@@ -116,12 +120,10 @@ class Splitter:
         best = self._clearest(part, [p for p in proposals if p.worth >= WORTH_TESTING])
         if best is None:
             return None
-        if (
-            best.worth >= BEYOND_DOUBT
-            and best.windows.depth(best.blurred(self.rng)) >= NEARLY_EMPTY
-        ):
+        plain = best.worth >= BEYOND_DOUBT and np.isnan(self.unfilled[part]).mean() < FEW_BLANKS
+        if plain and best.windows.depth(best.blurred(self.rng)) >= NEARLY_EMPTY:
             return best
-        test, _ = test_separation(
+        test, _ = measure_separation(
             self.unfilled[part], layout, smallest, self.rng, CONFIRMING_SPLITS
         )
         return best if test.p_value < CONFIRMING_LEVEL and test.depth >= SHALLOWEST else None

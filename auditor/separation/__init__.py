@@ -1,10 +1,12 @@
 """The separation test: is there a valley between groups, on rows that had no part in finding it?"""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from auditor.arrays import Floats
+from auditor.encoding import Encoded
 from auditor.encoding.encoder import Layout
 from auditor.separation.combining import combine
 from auditor.separation.cuts import View
@@ -21,8 +23,9 @@ SETTLED = 3.5
 DECISIVE_SCORE = 1.4
 #: The least that the scores of two trials on one table are taken to vary by.
 TRIAL_SPREAD = 0.9
-#: Scores beyond these say no more about the verdict.
-TELLING_SCORES = (-2, 5)
+#: Scores beyond these settle no sooner. A valley with rows in it gets a second split, in case the
+#: first missed a neck.
+LOWEST, HIGHEST_PEOPLED, HIGHEST_EMPTY = -2, 3.5, 5
 #: Small tables vary most from split to split, and their splits cost least.
 MOST_SPLITS = 40
 MOST_SPLITS_OF_LARGE = 8
@@ -31,12 +34,35 @@ ROWS_OVER_SPLITS = 8000
 #: they have most likely cut the same bent shape and missed its neck.
 BENT_SHARE = 0.34
 NEARLY_EMPTY = 0.85
+#: Between readings with p-values above this, the first that has enough rows is kept.
+SAYS_NOTHING = 0.15
 PROFILE_BINS = 40
 #: The picture goes at most this many spans of the windows beyond them, so the valley stays visible.
 PROFILE_REACH = 2.5
 
 
-def test_separation(
+def measure_readings(
+    readings: list[Encoded], smallest: float, rng: np.random.Generator
+) -> tuple[Encoded, Separation, list[View]]:
+    """Tests each reading of a table and keeps the most telling. Its p-value pays for all."""
+    tested = [
+        (
+            reading,
+            *measure_separation(
+                reading.matrix[reading.independent], reading.encoder.layout, smallest, rng
+            ),
+        )
+        for reading in readings
+    ]
+
+    def doubt(separation: Separation) -> tuple[float, bool]:
+        return min(separation.p_value, SAYS_NOTHING), separation.rows < separation.rows_needed
+
+    reading, separation, views = min(tested, key=lambda each: doubt(each[1]))
+    return reading, replace(separation, p_value=min(1.0, len(tested) * separation.p_value)), views
+
+
+def measure_separation(
     matrix: Floats,
     layout: Layout,
     smallest: float,
@@ -81,7 +107,8 @@ def _split_trials(
 
 
 def _settled(trials: list[Trial]) -> bool:
-    scores = np.clip([trial.score for trial in trials], *TELLING_SCORES)
+    highest = [HIGHEST_EMPTY if t.depth >= NEARLY_EMPTY else HIGHEST_PEOPLED for t in trials]
+    scores = np.clip([trial.score for trial in trials], LOWEST, highest)
     error = max(TRIAL_SPREAD, float(np.std(scores, ddof=1))) / np.sqrt(len(scores))
     return bool(abs(np.mean(scores) - DECISIVE_SCORE) > SETTLED * error)
 

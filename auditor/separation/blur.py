@@ -14,16 +14,23 @@ PAIR = 0.8
 THIRD = 2 * PAIR - ONE
 
 
-def blur_along(directions: Floats, layout: Layout) -> Floats:
-    """The standard deviation of the blur for each row of `directions`, in encoded columns."""
+def blur_along(directions: Floats, layout: Layout, spread: float = 0) -> Floats:
+    """The standard deviation of the blur for each row of `directions`, in encoded columns.
+
+    `spread` is that of the rows on one side. Given it, a lone category is also kept from adding
+    its jump to a number that goes with it, as a flag set near a threshold or sex beside height.
+    """
     moves = directions * layout.jumps
     needs = np.zeros((len(moves), len(layout.starts) + 2), moves.dtype)
     needs[:, : layout.numbers] = np.abs(moves[:, : layout.numbers]) / 2
+    lone = np.zeros(len(moves))
     if layout.numbers < len(layout.variable):
         needs[:, layout.numbers : -2] = _category_needs(moves[:, layout.numbers :], layout)
+        strongest = np.sort(needs[:, layout.numbers :], axis=1)[:, -3:]
+        lone = (strongest[:, 2] - strongest[:, 1] - strongest[:, 0]).clip(min=0)
     third, second, first = np.sort(needs, axis=1)[:, -3:].T
-    blur: Floats = np.maximum(ONE * first, PAIR * (first + second) - THIRD * third)
-    return blur
+    blur = np.maximum(ONE * first, PAIR * (first + second) - THIRD * third)
+    return np.asarray(np.sqrt(blur**2 + 2 * ONE * lone * spread), moves.dtype)
 
 
 def _category_needs(moves: Floats, layout: Layout) -> Floats:

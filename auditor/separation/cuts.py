@@ -53,7 +53,7 @@ class Cut:
         scores: Floats = np.where(into_right > 0, into_right, into_left.clip(max=0))
         return scores
 
-    def blur(self, squares: Floats, layout: Layout) -> float:
+    def blur(self, squares: Floats, scores: Floats, layout: Layout) -> float:
         """The blur that discrete columns call for, on the facets that these rows face."""
         if not layout.jumps.any():
             return 0.0
@@ -64,7 +64,9 @@ class Cut:
         )
         left, right = np.divmod(facets, len(self.right))
         normals = (self.right[right] - self.left[left]) / self._lengths[left, right, None]
-        blurs = np.sort(blur_along(normals @ self.view.axes.T, layout)[rows])
+        sides = [side for side in (scores[scores > 0], scores[scores <= 0]) if len(side)]
+        spread = float(min(side.std() for side in sides))
+        blurs = np.sort(blur_along(normals @ self.view.axes.T, layout, spread)[rows])
         return float(blurs[int(COVERED * len(blurs))])
 
 

@@ -21,7 +21,7 @@ FEWEST_NEIGHBOURS = 2
 #: The reach of a row's crowd, as a share of the distance from the valley to the nearer side.
 REACH = 0.25
 #: Middle rows this close to the line between the sides, against the sides' own rows, are a waist.
-WAIST = 0.7
+WAIST = 0.55
 #: With more neighbours than this, the reach shrinks.
 ENOUGH_NEIGHBOURS = 15
 MOST_ROWS = 2000

@@ -92,8 +92,8 @@ def propose_in(
 
 def _measure(drafts: list[Draft], layout: Layout, least: float) -> list[Proposal]:
     """Gives each draft its blur and best windows, and drops those with too few rows on a side."""
-    blurs = [draft.cut.blur(draft.squares, layout) for draft in drafts]
     scores = [draft.cut.score_from(draft.squares) for draft in drafts]
+    blurs = [d.cut.blur(d.squares, score, layout) for d, score in zip(drafts, scores, strict=True)]
     windows = choose_windows(scores, blurs, list(map(span, scores, blurs)), least)
     return [
         Proposal(draft.cut, blur, window, score, draft.labels)

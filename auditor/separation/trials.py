@@ -17,6 +17,8 @@ MOST_PROPOSING = 1200
 #: least three standard deviations.
 OUTLYING = 2.5
 LANDMARKS = 200
+#: Unless it has this many others within half its distance from the centre.
+COMPANY = 6
 FEWEST_IN_SIDE = 3
 #: A window holds the bulk of a group, not its tails.
 WINDOW_SHARE = 0.8
@@ -70,4 +72,9 @@ def typical(rows: Floats) -> Mask:
     rank = min(3, len(rows) - 1)
     reach = np.partition(squared_distances(rows, rows[:LANDMARKS]), rank, axis=1)[:, rank]
     kept: Mask = reach <= max(OUTLYING**2 * float(np.quantile(reach, 0.9)), 3**2)
+    far = rows[~kept]
+    if len(far) > COMPANY:
+        # A small distant group is far from the landmarks too, but its rows have each other.
+        company = np.partition(squared_distances(far, far), COMPANY, axis=1)[:, COMPANY]
+        kept[~kept] = company < ((far - np.median(rows, axis=0)) ** 2).sum(axis=1) / 2**2
     return kept

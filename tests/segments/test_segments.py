@@ -44,6 +44,29 @@ def test_a_fail_tells_a_long_cloud_from_a_round_one(shared, cause):
     assert auditor.audit(table).decision.cause == cause
 
 
+def test_without_groups_no_rule_on_segments_can_pass():
+    result = auditor.audit(generate(families.plain_normal, rows=200))
+    assert result.metrics["segments.stability"] is None
+    assert result.metrics["segments.single_column"] is None
+
+
+@pytest.mark.parametrize("slices", [0, 1, 2.5, 101])
+def test_slices_must_be_a_sensible_count(tmp_path, slices):
+    result = auditor.audit(generate(families.plain_normal, rows=60))
+    with pytest.raises(auditor.InputError, match="from 2 to 100"):
+        result.write_segments(tmp_path / "slices.csv", slices=slices)
+
+
+def test_equal_rows_with_blanks_get_the_same_segment():
+    rng = np.random.default_rng(0)
+    group = rng.integers(3, size=(3000, 1))
+    codes = np.where(rng.random((3000, 6)) < 0.85, group, rng.integers(3, size=(3000, 6)))
+    table = families.text_frame(codes).mask(rng.random(codes.shape) < 0.2)
+    segments = auditor.audit(table).segments
+    assert segments.nunique() == 3
+    assert (segments.groupby([table[name] for name in table], dropna=False).nunique() == 1).all()
+
+
 SEGMENTS = np.repeat([0, 1], [90, 10])
 
 
