@@ -241,7 +241,7 @@ def in_runs(parts: Iterable[S], size: int) -> Iterator[list[S]]:
 def _combined(entries: Tally) -> Tally:
     """One entry for each key, in their order."""
     order = np.argsort(entries.keys)
-    keys, counts, last = (column[order] for column in entries)
+    keys, counts, last = entries.keys[order], entries.counts[order], entries.last[order]
     is_first = keys[1:] != keys[:-1]
     if is_first.all():
         return Tally(keys, counts, last)

@@ -52,7 +52,9 @@ def open_spark(frame: DataFrame) -> Source:
         raise InputError("A streaming DataFrame has no last row. Audit the table that it fills.")
     with _failures_explained():
         columns = unique_names(frame.columns)
-        check_width("The table", len(columns))
+    if not columns:
+        raise InputError("The DataFrame has no columns, so there is nothing to compare.")
+    check_width("The table", len(columns))
     stored = {name: f"c{place}" for place, name in enumerate(columns)}
 
     def rows(names: Sequence[str]) -> SparkRows:

@@ -66,13 +66,13 @@ def test_a_shuffled_query_is_tallied_by_other_processes(spark):
     assert taken.to_pylist() == keys[np.argsort(last)].tolist()
 
 
-def test_a_check_of_whole_columns_runs_on_one_batch_and_is_refused_on_more(spark):
+def test_a_short_table_is_one_batch_and_a_long_one_refuses_whole_column_checks(spark):
     import pandera.pandas as pandera
 
     check = pandera.Check(lambda column: column.mean() < 1, name="low_mean")
     schema = pandera.DataFrameSchema({"x": pandera.Column(checks=check)})
     short, long = (spark.range(n, numPartitions=2).selectExpr("id % 7 AS x") for n in (50, 2500))
-    assert [found.check for found in read_table(short, schema=schema).violations] == ["low_mean"]
+    assert list(rows_of(short).map(lambda batch: (batch.start, batch.size))) == [(0, 50)]
     with pytest.raises(auditor.InputError, match=r"^The check 'low_mean' may need whole columns"):
         read_table(long, schema=schema)
 
@@ -102,6 +102,13 @@ def test_an_ibis_table_on_spark_stays_on_spark(spark):
     [(worker, cells)] = rows.map(lambda batch: (os.getpid(), batch.cells[0].to_pylist()))
     assert cells == list(range(90, 100))
     assert worker != os.getpid()
+
+
+def test_a_stream_and_a_frame_without_columns_are_refused(spark):
+    with pytest.raises(auditor.InputError, match="streaming"):
+        auditor.audit(spark.readStream.format("rate").load())
+    with pytest.raises(auditor.InputError, match="no columns"):
+        auditor.audit(spark.range(5).select())
 
 
 def test_a_failed_query_keeps_its_connection_string_to_itself(spark):
