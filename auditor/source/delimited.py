@@ -61,7 +61,7 @@ def open_delimited(path: Path, name: str, options: ReadOptions) -> Source:
     file = _File(path, name, encoding, options.separator or _separator(lines, name))
     numbered = list(_records(file, iter(lines)))
     head = [row for _, row in numbered]
-    check_width(name, max(map(len, head), default=0))
+    check_width(name, max(map(len, head), default=0), or_more=len(start) == HEAD_BYTES)
     header = layout.find_header(head, name, options.header_row)
     if not options.separator and file.separator == "," and _is_one_column_of_numbers(head):
         raise InputError(

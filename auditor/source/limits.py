@@ -17,6 +17,7 @@ def batch_rows(columns: int) -> int:
     return min(max(BATCH_CELLS // max(columns, 1), 2_048), 131_072)
 
 
-def check_width(name: str, columns: int) -> None:
+def check_width(name: str, columns: int, *, or_more: bool = False) -> None:
     if columns > MAX_COLUMNS:
-        raise InputError(f"{name} has {columns:,} columns, and the limit is {MAX_COLUMNS:,}.")
+        found = f"{'at least ' * or_more}{columns:,}"
+        raise InputError(f"{name} has {found} columns, and the limit is {MAX_COLUMNS:,}.")
