@@ -11,6 +11,7 @@ from auditor.labelling import Labeller
 from auditor.record import Provenance
 from auditor.request import Request, is_path, prepare
 from auditor.result import Audit
+from auditor.source.opening import is_query
 from auditor.stopwatch import Stopwatch
 from auditor.table import read_table
 from auditor.versions import versions
@@ -30,7 +31,7 @@ def audit(
     """Tells whether a table holds distinct groups of rows.
 
     Args:
-        source: A path, or a pandas, polars or Arrow table, which is never changed.
+        source: A path, or a pandas, polars, Arrow, ibis or Spark table, which is never changed.
         rules: `default`, `strict`, `paper`, or the path of a rule pack.
         schema: A contract for every row: a pandera schema, a model or the path of a YAML file.
         ignore: Columns to leave out.
@@ -46,7 +47,7 @@ def audit(
     """
     named = {"rules": rules, "schema": schema, "ignore": ignore, "labels": labels, "seed": seed}
     result = run(prepare(source, named | options), progress)
-    if not is_path(source):
+    if not (is_path(source) or is_query(source)):
         # The caller may change the frame before asking for its segments.
         result.labeller.series()
     return result

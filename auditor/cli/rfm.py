@@ -12,6 +12,7 @@ from auditor.cli.arguments import add_options, given
 from auditor.errors import InputError
 from auditor.files import replacing, require_writable
 from auditor.options import READING
+from auditor.source.addresses import refuse_address
 from auditor.source.names import printable
 
 if TYPE_CHECKING:
@@ -48,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     source, out = arguments.source, arguments.out
+    refuse_address(source, "The log")
     require_writable(out, [source])
     with console.Progress(source) as progress:
         progress("adding up the log")

@@ -9,7 +9,7 @@ import pandas as pd
 
 from auditor.arrays import Floats, Ints
 from auditor.encoding import Encoded
-from auditor.encoding.blanks import fill_blanks
+from auditor.encoding.blanks import MOST_DONORS, fill_blanks
 from auditor.errors import InputError
 from auditor.geometry import consecutive, covariance, k_means, leading, means, nearest
 from auditor.segments.records import Segmentation
@@ -105,9 +105,10 @@ class Divider:
         )
 
     def _slicing(self, rows: Floats, count: int) -> Callable[[Floats], Ints]:
-        points = rows @ self.principal.axes
+        axes = self.principal.axes
+        points = rows @ axes
         centres = means(points, k_means(points, [count], SLICE_ROUNDS)[0])
-        return lambda others: nearest(others @ self.principal.axes, centres)
+        return lambda others: nearest(others @ axes, centres)
 
     def _slicing_again(self, count: int) -> Callable[[Ints], Ints]:
         return lambda drawn: self._slicing(self.rows[drawn], count)(self.rows)
@@ -129,7 +130,11 @@ class Divider:
         numbers[held[order]] = np.arange(len(held))
         stable = stability(consecutive(shaped), again, rng)[order]
 
+        encoder, donors = self.encoded.encoder, self.donors[:MOST_DONORS]
+
+        # This is sent to Spark's executors, so it must not hold `self` and with it the sample.
         def label(frame: pd.DataFrame) -> Ints:
-            return numbers.take(assign(self._fill(self.encoded.encoder(frame))), mode="clip")
+            filled = fill_blanks(encoder(frame), donors, encoder.layout, None)
+            return numbers.take(assign(filled), mode="clip")
 
         return Segmentation(numbers[labels], tuple(stable.tolist()), label)

@@ -22,7 +22,7 @@ def open_frame(frame: object) -> Source:
         return Source(NAME, unique_names(frame.columns), lambda: sliced(columns), index=frame.index)
     if not hasattr(frame, "__arrow_c_stream__") or not hasattr(frame, "schema"):
         raise InputError(
-            "Expected a path, a pandas or polars DataFrame or an Arrow table, "
+            "Expected a path, a pandas, polars or Spark DataFrame, or an Arrow or ibis table, "
             f"not {type(frame).__name__}."
         )
     table = pa.table(frame)

@@ -15,7 +15,7 @@ from pandera import dtypes
 from auditor.arrays import Mask
 from auditor.errors import InputError
 from auditor.source.names import printable, tidy_name
-from auditor.source.rows import Batch, Keys, Rows, tally
+from auditor.source.rows import Batch, Keys, Rows, Tally
 from auditor.table.frames import unaltered
 from auditor.table.periods import NUMERIC_DATES
 from auditor.table.readings import Reading, convert
@@ -200,12 +200,16 @@ def _repeats(names: list[str], raw: Rows, layout: Layout) -> list[Violation]:
     )
     if not set(names) <= set(layout):
         return [Violation(column, f"{check} could not run (a column is missing)", 1, ())]
-    count, rows = 0, np.empty(0, np.int64)
-    for part in tally(raw.map(partial(_exact_keys, [layout[name] for name in names]))):
-        repeated = part.counts > 1
-        count += int(part.counts[repeated].sum())
-        rows = np.sort(np.append(rows, part.last[repeated] + 1))[:SHOWN_ROWS]
-    return [Violation(column, check, count, tuple(rows.tolist()))] if count else []
+    keys = partial(_exact_keys, [layout[name] for name in names])
+    parts = list(raw.tally(keys, _repeated)[0])
+    count, rows = sum(count for count, _ in parts), sorted(row for _, rows in parts for row in rows)
+    return [Violation(column, check, count, tuple(rows[:SHOWN_ROWS]))] if count else []
+
+
+def _repeated(part: Tally) -> tuple[int, list[int]]:
+    """How many rows share their key with another, and the first few to show."""
+    repeated = part.counts > 1
+    return int(part.counts[repeated].sum()), np.sort(part.last[repeated] + 1)[:SHOWN_ROWS].tolist()
 
 
 def _exact_keys(columns: Sequence[tuple[int, Reading]], batch: Batch) -> Keys:

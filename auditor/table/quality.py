@@ -8,7 +8,7 @@ import numpy as np
 
 from auditor.arrays import Ints
 from auditor.evidence.records import Measure
-from auditor.source.rows import Batch, Keys, Rows, tally
+from auditor.source.rows import Batch, Keys, Rows, Tally
 from auditor.table.frames import level_codes, real_values
 from auditor.table.hints import Hint, name_hint
 from auditor.table.kinds import Plan, spell_values
@@ -35,21 +35,24 @@ class Counts:
 
 
 def count(rows: Rows, plans: Sequence[Plan]) -> Counts:
-    by_column, outlier_rows = np.zeros((5, len(plans)), np.int64), 0
-
-    def keys() -> Iterator[Keys]:
-        nonlocal outlier_rows
-        for columns, extreme, part in rows.map(partial(_count_batch, plans)):
-            np.add(by_column, columns, out=by_column)
-            outlier_rows += extreme
-            yield part
-
-    duplicates = sum(int(part.counts.sum()) - len(part.counts) for part in tally(keys()))
-    blanks, placeholders, infinities, outliers, unlisted = by_column
-    return Counts(blanks, placeholders, infinities, outliers, unlisted, outlier_rows, duplicates)
+    repeats, parts = rows.tally(
+        partial(_content_keys, plans), _repeats, partial(_count_batch, plans)
+    )
+    by_column, extreme = zip(*parts, strict=True)
+    blanks, placeholders, infinities, outliers, unlisted = np.sum(by_column, axis=0)
+    return Counts(blanks, placeholders, infinities, outliers, unlisted, sum(extreme), sum(repeats))
 
 
-def _count_batch(plans: Sequence[Plan], batch: Batch) -> tuple[Ints, int, Keys]:
+def _content_keys(plans: Sequence[Plan], batch: Batch) -> Keys:
+    content = (c for c, plan in zip(batch.cells, plans, strict=True) if plan.kind is not Kind.KEY)
+    return row_keys(content, batch.size)
+
+
+def _repeats(part: Tally) -> int:
+    return int(part.counts.sum()) - len(part.counts)
+
+
+def _count_batch(plans: Sequence[Plan], batch: Batch) -> tuple[Ints, int]:
     counts = np.zeros((5, len(plans)), np.int64)
     blanks, placeholders, infinities, outliers, unlisted = counts
     extreme_rows = np.zeros(batch.size, bool)
@@ -68,8 +71,7 @@ def _count_batch(plans: Sequence[Plan], batch: Batch) -> tuple[Ints, int, Keys]:
             extreme = (values < plan.fences[0]) | (values > plan.fences[1])
             outliers[place] = np.count_nonzero(extreme)
             extreme_rows |= extreme
-    content = (c for c, plan in zip(batch.cells, plans, strict=True) if plan.kind is not Kind.KEY)
-    return counts, int(np.count_nonzero(extreme_rows)), row_keys(content, batch.size)
+    return counts, int(np.count_nonzero(extreme_rows))
 
 
 def _some(count: int, noun: str) -> str:

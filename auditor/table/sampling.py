@@ -1,6 +1,8 @@
 """A seeded sample that depends on what the rows hold, and not on their order or format."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -8,7 +10,7 @@ import pyarrow as pa
 
 from auditor.arrays import Ints
 from auditor.source.records import Cells
-from auditor.source.rows import Batch, Keys, Rows, Tally, tally
+from auditor.source.rows import Batch, Keys, Rows, Tally
 from auditor.table.text import folded, spellings
 
 #: A segment of 2% then has 200 rows, enough to show a valley however long the table is.
@@ -71,24 +73,36 @@ def _copies(part: Tally, step: int = 1 << 20) -> Iterator[tuple[Ints, Ints]]:
         yield places, ends[places] - 1 - rows
 
 
+class _Drawn(NamedTuple):
+    """The rows of least priority among some rows, and a digest of all of those."""
+
+    priorities: Keys = np.empty(0, np.uint64)
+    positions: Ints = np.empty(0, np.int64)
+    digest: int = 0
+
+    def merged(self, other: "_Drawn") -> "_Drawn":
+        priorities = np.append(self.priorities, other.priorities)
+        positions = np.append(self.positions, other.positions)
+        if len(priorities) > SAMPLE_ROWS:
+            least = np.argpartition(priorities, SAMPLE_ROWS)[:SAMPLE_ROWS]
+            priorities, positions = priorities[least], positions[least]
+        return _Drawn(priorities, positions, (self.digest + other.digest) % 2**64)
+
+
+def _draw_part(seed: int, part: Tally) -> _Drawn:
+    drawn = _Drawn(digest=int((mix(part.keys) * part.counts.astype(np.uint64)).sum()))
+    for places, copy in _copies(part):
+        drawn = drawn.merged(_Drawn(_priority(part.keys[places], copy, seed), part.last[places]))
+    return drawn
+
+
 def draw(rows: Rows, seed: int) -> tuple[Cells, int]:
     """The converted rows of least priority, and a digest of all rows that ignores their order."""
-    priorities, positions, digest = np.empty(0, np.uint64), np.empty(0, np.int64), 0
-    for part in tally(rows.map(batch_keys)):
-        digest += int((mix(part.keys) * part.counts.astype(np.uint64)).sum())
-        for places, occurrence in _copies(part):
-            priorities = np.append(priorities, _priority(part.keys[places], occurrence, seed))
-            positions = np.append(positions, part.last[places])
-            if len(priorities) > SAMPLE_ROWS:
-                least = np.argpartition(priorities, SAMPLE_ROWS)[:SAMPLE_ROWS]
-                priorities, positions = priorities[least], positions[least]
-    parts = [[_compact(cells) for cells in batch.cells] for batch in rows.take(np.sort(positions))]
-    return [pa.concat_arrays(column) for column in zip(*parts, strict=True)], digest % 2**64
-
-
-def _compact(cells: pa.Array) -> pa.Array:
-    """Lets go of the spellings of the rows that were not drawn."""
-    return cells.dictionary_decode() if pa.types.is_dictionary(cells.type) else cells
+    drawn = _Drawn()
+    for part in rows.tally(batch_keys, partial(_draw_part, seed))[0]:
+        drawn = drawn.merged(part)
+    parts = [batch.cells for batch in rows.take(np.sort(drawn.positions))]
+    return [pa.concat_arrays(column) for column in zip(*parts, strict=True)], drawn.digest
 
 
 def shuffled(sample: Cells, used: Cells, seed: int) -> Ints:

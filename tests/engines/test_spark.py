@@ -1,4 +1,5 @@
 import os
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -49,6 +50,32 @@ def test_the_executors_label_every_row_without_torch(on_spark, on_pandas, spark,
     on_pandas.write_segments(tmp_path / "pandas.csv", slices=2)
     assert (tmp_path / "spark.csv").read_text() == (tmp_path / "pandas.csv").read_text()
     assert pd.read_csv(tmp_path / "spark.csv")["segment"].nunique() == 3
+
+
+def test_no_more_than_the_sample_comes_back(spark, monkeypatch):
+    from auditor.source import spark as engine
+
+    sizes, fetched = [], engine._fetched
+
+    def weighed(computed):
+        for result in fetched(computed):
+            sizes.append(len(pickle.dumps(result)))
+            yield result
+
+    monkeypatch.setattr(engine, "_fetched", weighed)
+    monkeypatch.setattr(engine, "batch_rows", lambda columns: 50_000)
+    frame = spark.range(200_000, numPartitions=2).selectExpr(
+        "randn(1) + id % 2 * 9 AS x", "randn(2) + id % 2 * 9 AS y"
+    )
+    assert auditor.audit(frame).has_groups
+    assert sum(sizes) < 4 * 200_000  # half of one number for each row
+
+
+def test_labelling_ships_a_model_and_not_the_sample(on_spark):
+    from pyspark import cloudpickle
+
+    for division in on_spark.labeller.segments, on_spark.labeller.slicer(2):
+        assert len(cloudpickle.dumps(division.assign)) < 100_000
 
 
 def test_a_shuffled_query_is_tallied_by_other_processes(spark):
