@@ -177,6 +177,10 @@ def repeat_visits(rng, n):
     return frame(values).assign(patient_id=[f"P{number:05}" for number in patient])
 
 
+def floored_at_zero(rng, n):
+    return frame((10 + 30 * cloud(rng, n, 6, 0.6)).clip(0).round())
+
+
 def shared_hurdle(rng, n):
     """Whoever is keen enough spends, in each of five departments."""
     keenness = cloud(rng, n, 5)
@@ -428,7 +432,7 @@ ONE_POPULATION = [
     star_ratings, price_list, fee_with_surcharge, funnel, one_ring, horseshoe, s_curve,
     repeat_visits, shared_hurdle, one_significant_digit, office_hours, dates_as_numbers,
     daily_readings, mostly_blank_columns, discounted_orders, copied_answers,
-    approvals, free_shipping, branch_readings,
+    approvals, free_shipping, branch_readings, floored_at_zero,
 ]  # fmt: skip
 GROUPED = [
     plain_groups, capped_groups, rounded_groups, groups_with_blank_blocks,

@@ -20,8 +20,8 @@ from auditor.separation.trials import typical
 from auditor.separation.views import MOST_AXES
 from auditor.settings import MOST_SLICES
 
-#: Segments are shaped on this many rows: 40 of them in the smallest segment by default.
-SHAPING_ROWS = 2000
+#: Segments are shaped on this many rows: 120 of them in the smallest segment by default.
+SHAPING_ROWS = 6000
 SLICE_AXES = 10
 SLICE_COUNTS = (2, 3, 4)
 SLICE_ROUNDS = 20

@@ -13,13 +13,15 @@ from auditor.separation.necks import has_neck
 from auditor.separation.proposals import Proposal, propose, propose_in
 from auditor.separation.trials import CHECKED_PROPOSALS, MOST_PROPOSING, least_rows
 
+#: Cuts are sought on this many rows of a part, so that a small segment has enough of its own.
+SEARCHED_ROWS = 2000
 #: One group's best cut is seldom worth this much, so below it the search ends without a test.
 WORTH_TESTING = 2.0
 #: Even the first cut must be worth this much, or it is not the valley that the test saw.
 WORTHLESS = 1.0
 #: A cut worth this much through a nearly empty gap needs no test either.
 BEYOND_DOUBT = 5.0
-#: Unless blanks are this common: values borrowed from another group make gaps of their own.
+#: Unless the part has few rows for its columns, or this many blanks: both make gaps of their own.
 FEW_BLANKS = 0.1
 #: Between the two, the separation test decides. The table is known to hold groups by now, so
 #: less is asked than of the verdict.
@@ -120,8 +122,15 @@ class Splitter:
         best = self._clearest(part, [p for p in proposals if p.worth >= WORTH_TESTING])
         if best is None:
             return None
-        plain = best.worth >= BEYOND_DOUBT and np.isnan(self.unfilled[part]).mean() < FEW_BLANKS
-        if plain and best.windows.depth(best.blurred(self.rng)) >= NEARLY_EMPTY:
+        trusted = (
+            len(part) >= 2 * self.rows.shape[1]
+            and np.isnan(self.unfilled[part]).mean() < FEW_BLANKS
+        )
+        plain = (
+            best.worth >= BEYOND_DOUBT
+            and best.windows.depth(best.blurred(self.rng)) >= NEARLY_EMPTY
+        )
+        if trusted and plain:
             return best
         test, _ = measure_separation(
             self.unfilled[part], layout, smallest, self.rng, CONFIRMING_SPLITS
@@ -129,16 +138,18 @@ class Splitter:
         return best if test.p_value < CONFIRMING_LEVEL and test.depth >= SHALLOWEST else None
 
     def _proposals(self, part: Ints, view: View | None = None) -> list[Proposal]:
-        rows = self.rows[part[:MOST_PROPOSING]]
+        rows = self.rows[part[: SEARCHED_ROWS if view is None else MOST_PROPOSING]]
         least = least_rows(self.smallest * len(self.rows) / len(part), len(rows))
         if view is None:
             return propose(rows, self.layout, least, self.rng)
         return propose_in([view], rows, self.layout, least, self.rng)
 
     def _clearest(self, part: Ints, proposals: list[Proposal]) -> Proposal | None:
-        rows = self.rows[part[:MOST_PROPOSING]]
-        checked = proposals[:CHECKED_PROPOSALS]
-        return next((p for p in checked if not has_neck(p, p.blurred(self.rng), rows)), None)
+        rows = self.rows[part[:SEARCHED_ROWS]]
+        for proposal in proposals[:CHECKED_PROPOSALS]:
+            if not has_neck(proposal, proposal.blurred(self.rng), rows[: len(proposal.scores)]):
+                return proposal
+        return None
 
 
 def _as_split(proposal: Proposal) -> Split:

@@ -32,7 +32,7 @@ MOST_SPLITS_OF_LARGE = 8
 ROWS_OVER_SPLITS = 8000
 #: Once this share of the trials meet a neck, the rest count only if their valley is nearly empty:
 #: they have most likely cut the same bent shape and missed its neck.
-BENT_SHARE = 0.34
+BENT_SHARE = 0.3
 NEARLY_EMPTY = 0.85
 #: Between readings with p-values above this, the first that has enough rows is kept.
 SAYS_NOTHING = 0.15

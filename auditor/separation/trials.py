@@ -24,6 +24,9 @@ FEWEST_IN_SIDE = 3
 WINDOW_SHARE = 0.8
 #: Proposals that are checked for a neck before the best one has to do.
 CHECKED_PROPOSALS = 4
+#: A neck across a valley this deep marks a bent shape. Overlapping groups of unequal spread also
+#: show necks now and then, across shallower ones.
+DEEP = 0.57
 
 
 @dataclass(frozen=True)
@@ -33,11 +36,11 @@ class Trial:
     proposal: Proposal | None
     #: The blurred score of each held-out row.
     held_out: Floats
-    #: Whether the valley was set aside because a dense path crosses it.
+    #: Whether a deep valley was set aside because a dense path goes round it.
     bent: bool = False
 
     def set_aside(self) -> "Trial":
-        return replace(self, score=min(self.score, 0.0), depth=0.0, bent=True)
+        return replace(self, score=min(self.score, 0.0), depth=0.0, bent=self.depth >= DEEP)
 
 
 def run_trial(
