@@ -13,9 +13,10 @@ ROUNDS = 4
 
 
 def squared_distances(points: Floats, others: Floats) -> Floats:
+    """A row for each point and a column for each other. Points may be stacked in sets."""
     squares: Floats = points @ (-2 * others.T)
     squares += np.einsum("ij,ij->i", others, others)
-    squares += np.einsum("ij,ij->i", points, points)[:, None]
+    squares += np.einsum("...j,...j->...", points, points)[..., None]
     return np.maximum(squares, 0, out=squares)
 
 

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from auditor.clusterers import genetic
-from auditor.clusterers.kmeans import assign, lloyd, scan_k, squared_distances
+from auditor.clusterers.kmeans import lloyd, scan_k
 from auditor.evidence.indices import Scorer
+from auditor.geometry import nearest, squared_distances
 from auditor.rfm import customer_table
 from benchmarks.rfm import RETAIL
 
@@ -30,7 +31,7 @@ def compare(points, scorer, k, seed):
         yield {
             "method": name,
             "SSE": squared_distances(centres, points).min(axis=0).sum(),
-            "silhouette": scorer.silhouette(assign(points, centres)),
+            "silhouette": scorer.silhouette(nearest(points, centres)),
             "fitness": genetic.fitness(points, scorer.distances, centres[None])[0],
             "last gain": last_gain,
         }

@@ -3,9 +3,10 @@
 import numpy as np
 
 from auditor.clusterers.genetic import count_exemplars, evolve
-from auditor.clusterers.kmeans import assign, lloyd
+from auditor.clusterers.kmeans import lloyd
 from auditor.clusterers.som import train_map
 from auditor.clusterers.task import Found, Task
+from auditor.geometry import nearest
 
 #: Affinity propagation and the genetic fitness both take time quadratic in their rows.
 AFFINITY_ROWS = 120
@@ -29,7 +30,7 @@ def ap_gkas(task: Task) -> Found:
     distances = np.ascontiguousarray(task.scorer.distances[:GENETIC_ROWS, :GENETIC_ROWS])
     result = evolve(sample, distances, k, task.generator(), patience=PATIENCE)
     return Found(
-        assign(task.points, result.centres),
+        nearest(task.points, result.centres),
         {"k": k, "largest_k": bound, "generations": len(result.history) - 1, "rows": len(sample)},
         {"fitness": {"generation": tuple(range(len(result.history))), "fitness": result.history}},
     )
@@ -38,5 +39,5 @@ def ap_gkas(task: Task) -> Found:
 def som(task: Task) -> Found:
     """A self-organising map with as many units as k-means has clusters."""
     units = task.scan.best_k()
-    labels = assign(task.points, train_map(task.points, units, task.generator()))
+    labels = nearest(task.points, train_map(task.points, units, task.generator()))
     return Found(labels, {"units": units, "dead_units": units - len(np.unique(labels))})

@@ -9,8 +9,9 @@ from sklearn.cluster import affinity_propagation
 from sklearn.exceptions import ConvergenceWarning
 
 from auditor.arrays import Floats
-from auditor.clusterers.kmeans import assign, recentre, squared_distances
+from auditor.clusterers.kmeans import recentre
 from auditor.clusterers.som import train_map
+from auditor.geometry import nearest, squared_distances
 
 POPULATION = 20
 GENERATIONS = 100
@@ -106,7 +107,7 @@ def evolve(
         if (changed := mutated.any(axis=(1, 2))).any():
             scores[changed] = fitness(points, distances, population[changed])
         best, worst = population[scores.argmax()], 1 + scores[1:].argmin()
-        population[worst] = recentre(points, assign(points, best), best)
+        population[worst] = recentre(points, nearest(points, best), best)
         scores[worst] = fitness(points, distances, population[worst, None])[0]
         history.append(float(scores.max()))
     return Evolution(population[scores.argmax()], tuple(history))

@@ -14,6 +14,7 @@ from auditor.arrays import Floats, Ints
 from auditor.elbow import below_chord
 from auditor.evidence.indices import Scorer
 from auditor.evidence.records import Undefined
+from auditor.geometry import nearest, squared_distances
 
 #: Two past the 30 groups that a table may have, so that the indices can be seen to turn.
 LARGEST_K = 32
@@ -27,21 +28,6 @@ STEPS_PER_K = 8
 FINAL_STEPS = 50
 
 
-def squared_distances(centres: Floats, points: Floats) -> Floats:
-    """A row for each centre and a column for each point. Centres may be stacked in sets."""
-    squares = (-2 * centres) @ points.T
-    squares += np.einsum("...j,...j->...", centres, centres)[..., None]
-    squares += np.einsum("ij,ij->i", points, points)
-    return np.maximum(squares, 0, out=squares)
-
-
-def assign(points: Floats, centres: Floats) -> Ints:
-    """The nearest centre of each point."""
-    closeness = points @ centres.T
-    closeness -= np.einsum("ij,ij->i", centres, centres) / 2
-    return np.asarray(closeness.argmax(axis=1))
-
-
 def recentre(points: Floats, labels: Ints, centres: Floats) -> Floats:
     """Move each centre to the mean of its points; one without any stays."""
     members = np.zeros((len(centres), len(points)))
@@ -51,10 +37,10 @@ def recentre(points: Floats, labels: Ints, centres: Floats) -> Floats:
 
 
 def lloyd(points: Floats, centres: Floats, steps: int = FINAL_STEPS) -> tuple[Floats, Ints]:
-    labels = assign(points, centres)
+    labels = nearest(points, centres)
     for _ in range(steps):
         centres = recentre(points, labels, centres)
-        before, labels = labels, assign(points, centres)
+        before, labels = labels, nearest(points, centres)
         if (labels == before).all():
             break
     return centres, labels

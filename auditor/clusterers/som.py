@@ -3,7 +3,7 @@
 import numpy as np
 
 from auditor.arrays import Floats
-from auditor.clusterers.kmeans import assign, squared_distances
+from auditor.geometry import nearest, squared_distances
 
 #: The rate of the SOM-GKA in the AP-GKAs paper.
 LEARNING_RATE = 0.25
@@ -22,7 +22,7 @@ def train_map(points: Floats, units: int, generator: np.random.Generator) -> Flo
     batches = generator.integers(len(points), size=(STEPS, BATCH_ROWS))
     for radius, rows in zip(np.geomspace(side / 2, FINAL_RADIUS, STEPS), batches, strict=True):
         batch = points[rows]
-        pull = np.exp(-apart / (2 * radius**2))[:, assign(batch, weights)]
+        pull = np.exp(-apart / (2 * radius**2))[:, nearest(batch, weights)]
         total = pull.sum(axis=1, keepdims=True)
         weights += LEARNING_RATE * (pull @ batch - total * weights) / np.maximum(total, 1)
     return weights

@@ -29,9 +29,10 @@ def embed_binned(rows: pd.DataFrame, seed: int) -> Floats:
     codes = [levels_of(column) for _, column in rows.items()]
     levels = [int(column.max()) + 1 for column in codes]
     if sum(levels) > MOST_LEVELS:
+        widest = rows.columns[levels.index(max(levels))]
         raise InputError(
             f"The paper recipe embeds at most {MOST_LEVELS:,} levels and bins, and this table has "
-            f"{sum(levels):,}, of which {max(levels):,} are in {rows.columns[np.argmax(levels)]}. "
+            f"{sum(levels):,}, of which {max(levels):,} are in {widest}. "
             "Leave columns out with --ignore, or use the default rules."
         )
     indicators = [column[:, None] == np.arange(column.max() + 1) for column in codes]

@@ -95,6 +95,10 @@ def open_json(path: Path, name: str, options: ReadOptions) -> Source:
     """JSON Lines, or an array of records. Values are read as text and typed like a CSV file's."""
     pattern = glob.escape(str(path))
     with reading(name, "JSON Lines") as connection:
+        # Typing every field of a far too wide record would take minutes, so one is counted first.
+        first = "SELECT len(json_keys(json)) FROM read_json_objects(?, format = 'auto') LIMIT 1"
+        for (width,) in connection.execute(first, [pattern]).fetchall():
+            check_width(name, width, or_more=True)
         fields = connection.read_json(pattern, records="true", **_EVERY_FIELD).columns  # type: ignore[arg-type]
     check_width(name, len(fields))
 

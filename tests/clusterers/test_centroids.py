@@ -8,9 +8,10 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 from auditor.clusterers import centroids, genetic, run_clusterers
-from auditor.clusterers.kmeans import assign, grow, lloyd
+from auditor.clusterers.kmeans import grow, lloyd
 from auditor.clusterers.som import train_map
 from auditor.elbow import elbow
+from auditor.geometry import nearest
 from auditor.graph import build_graph
 
 
@@ -75,7 +76,7 @@ def test_evolution_never_loses_its_best_and_reaches_the_planted_groups(variant):
     assert list(result.history) == sorted(result.history)
     final = genetic.fitness(points, distances, result.centres[None])
     assert final == pytest.approx([result.history[-1]])
-    assert adjusted_rand_score(planted, assign(points, result.centres)) == 1
+    assert adjusted_rand_score(planted, nearest(points, result.centres)) == 1
 
 
 def test_evolution_stops_when_its_patience_runs_out():

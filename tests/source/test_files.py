@@ -130,3 +130,10 @@ def test_past_a_limit_the_message_states_it(tmp_path, content, message):
     (tmp_path / "t.csv").write_text(content())
     with pytest.raises(InputError, match=message):
         read_table(tmp_path / "t.csv")
+
+
+def test_json_lines_past_the_limit_are_refused_on_their_first_record(tmp_path):
+    record = ", ".join(f'"k{number}": 1' for number in range(10_001))
+    (tmp_path / "t.jsonl").write_text(f"{{{record}}}\n" * 2)
+    with pytest.raises(InputError, match="at least 10,001 columns, and the limit is 10,000"):
+        read_table(tmp_path / "t.jsonl")
