@@ -1,5 +1,7 @@
 """False passes, misses and recovered groups on a battery, beside the Python peers."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 from diptest import diptest
@@ -50,7 +52,8 @@ def score(job):
     if truth is not None:
         row["ari"] = adjusted_rand_score(truth[truth >= 0], result.segments[truth >= 0])
     if with_peers:
-        with threadpool_limits(1):
+        # The peers warn of their own limits on long and on wide tables.
+        with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
             row |= peers(table, result)
     return row
 

@@ -20,7 +20,10 @@ STEPS_STAND_APART = 0.35
 #: In standard deviations of the result. A looser fit leaves it much of its own to tell.
 LARGEST_MISS = 0.5
 FEWEST_ROWS = 20
+#: The share of the rows for which a copy must have the only value.
 WORTH_FILLING = 0.02
+#: Under this share of values, or of positive ones for a product, a column is no term.
+USABLE_SHARE = 0.55
 FORMULA_ROWS = 500
 FORMULA_TERMS = 100
 #: A term with at most this many values can hide a jump inside the formula's result.
@@ -44,7 +47,7 @@ def find_derived(values: Floats, is_number: Mask) -> dict[int, list[int]]:
                 if at not in derived and (is_number[at] or ranked.distinct[at] == 2)
             ]
             for result, parts, exact in _formulas(
-                values[:FORMULA_ROWS], terms, ranked.distinct, logged, tolerance
+                values, terms, ranked.distinct, logged, tolerance
             ):
                 derived[result] = parts
                 if not exact and len(parts) == 1 and ranked.distinct[result] > STEPPED:
@@ -96,8 +99,8 @@ def _formulas(
     Gives each result, its terms, and whether it is exact.
     """
     usable = values > 0 if logged else ~np.isnan(values)
-    terms = [at for at in terms if usable[:, at].mean() >= 0.8][:FORMULA_TERMS]
-    columns = values[usable[:, terms].all(axis=1)][:, terms]
+    terms, complete = _jointly_usable(usable, terms[:FORMULA_TERMS])
+    columns = values[complete[:FORMULA_ROWS]][:, terms]
     if len(columns) < FEWEST_ROWS or distinct[terms].min(initial=STEPPED + 1) > STEPPED:
         return
     columns = np.log(columns) if logged else columns / np.abs(columns).max(axis=0).clip(1e-300)
@@ -115,6 +118,17 @@ def _formulas(
             yield terms[at], [terms[part] for part in np.array(kept)[parts]], bool(miss < EXACT)
         else:
             kept.append(at)
+
+
+def _jointly_usable(usable: Mask, terms: list[int]) -> tuple[list[int], Ints]:
+    """As many of the terms as leave enough rows with a value in each, and those rows."""
+    kept, complete = [], np.ones(len(usable), bool)
+    for term in terms:
+        both = complete & usable[:, term]
+        if usable[:, term].mean() >= USABLE_SHARE and both.sum() >= FEWEST_ROWS:
+            kept.append(term)
+            complete = both
+    return kept, np.flatnonzero(complete)
 
 
 def _usual_step(column: Floats) -> float:

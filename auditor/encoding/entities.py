@@ -22,6 +22,7 @@ ATTRIBUTE = 0.9
 RESEMBLANCE = 0.4
 #: A category needs more, since its levels may simply belong to different groups.
 CLOSE_RESEMBLANCE = 0.8
+FEW_BLANKS = 0.05
 #: A column drifts with time if its agreement falls by this much between near and far rows.
 FADING = 0.3
 FADED = 0.1
@@ -87,7 +88,12 @@ def _unnamed_entities(
     unalike = len(rest) and ranked.agreement(pairs, rest).max() < RESEMBLANCE
     repeated = np.union1d(fixed, naming if is_number[namer] else fixed) if unalike else ()
     attributes = tuple(name for at in repeated for name in columns[at])
-    return Entities(f"rows with the same {shared}", _firsts(values[:, naming]), attributes)
+    # A blank would make a row differ from its entity's others, and pass for a new entity.
+    whole = [at for at in naming if at == namer or np.isnan(values[:, at]).mean() < FEW_BLANKS]
+    rows = _firsts(values[:, whole])
+    if not is_key[namer]:
+        rows = rows[~np.isnan(values[rows, namer])]
+    return Entities(f"rows with the same {shared}", rows, attributes)
 
 
 def _codes(column: pd.Series) -> Floats:

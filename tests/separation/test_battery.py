@@ -59,3 +59,14 @@ def test_the_rows_said_to_be_needed_are_enough_for_a_clean_gap():
 def test_groups_that_overlap_into_one_peak_do_not_pass():
     values, _ = planted(np.random.default_rng(0), 3000, groups=2, gap=2)
     assert auditor.audit(frame(values)).verdict == "fail"
+
+
+@pytest.mark.parametrize(
+    "family",
+    [families.fee_with_surcharge, families.discounted_orders, families.branch_readings],
+    ids=name,
+)
+def test_blanks_hide_neither_formulas_nor_entities(family):
+    table = generate(family, rows=800)
+    blank = np.random.default_rng(0).random(table.shape) < 0.3
+    assert auditor.audit(table.mask(blank)).verdict != "pass"
