@@ -21,7 +21,7 @@ IN_PROCESS = """
 import sys, time, pandas, runpy
 table = pandas.read_csv(sys.argv[1], sep=None, engine="python")
 {setup}
-audit(table.head(100))
+audit(table.head(500))
 start = time.perf_counter()
 audit(table)
 print(time.perf_counter() - start)

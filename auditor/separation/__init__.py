@@ -118,6 +118,8 @@ def _profile(trial: Trial) -> Profile | None:
         return None
     edges = trial.proposal.windows.edges
     low, high = np.quantile(trial.held_out, [0.01, 0.99])
+    # A margin lets the outer hills come down to the ground.
+    low, high = low - (high - low) / 12, high + (high - low) / 12
     reach = PROFILE_REACH * (edges[-1] - edges[0])
     shown = np.clip(low, edges[0] - reach, edges[0]), np.clip(high, edges[-1], edges[-1] + reach)
     bins = int(np.clip(2 * np.sqrt(len(trial.held_out)), 12, PROFILE_BINS))
