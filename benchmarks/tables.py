@@ -13,7 +13,7 @@ from scipy.stats import binomtest
 from benchmarks import families
 
 BATTERIES = ("families", "business", "own")
-#: Fixed before any tuning, and used for none.
+#: Tune on other seeds, so that this one can report.
 SEED = 2027
 
 
