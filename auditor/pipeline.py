@@ -1,6 +1,7 @@
 """The audit from end to end: read the table, measure it, and put the evidence before the gate."""
 
 from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
 from typing import Any
 
 from auditor.analysis import analyse
@@ -11,6 +12,7 @@ from auditor.labelling import Labeller
 from auditor.record import Provenance
 from auditor.request import Request, is_path, prepare
 from auditor.result import Audit
+from auditor.source.names import find_column
 from auditor.source.opening import is_query
 from auditor.stopwatch import Stopwatch
 from auditor.table import read_table
@@ -56,17 +58,21 @@ def audit(
 def run(request: Request, progress: Callable[[str], None] | None = None) -> Audit:
     watch = Stopwatch(progress)
     baseline = None if request.baseline is None else read_baseline(request.baseline)
-    roles: dict[str, Any] = {
-        "labels": request.labels,
-        "entity": request.entity,
-        "seed": request.seed,
-    }
 
     watch.start("reading the table")
+    roles: dict[str, Any] = {"labels": request.labels, "entity": request.entity}
     table = read_table(
-        request.source, request.reading, schema=request.schema, ignore=request.ignore, **roles
+        request.source,
+        request.reading,
+        schema=request.schema,
+        ignore=request.ignore,
+        seed=request.seed,
+        **roles,
     )
-    analysis = analyse(table, request.settings, progress=watch.start, **roles)
+    names = [column.name for column in table.columns]
+    roles = {role: name and find_column(name, names, table.name) for role, name in roles.items()}
+    request = replace(request, **roles)
+    analysis = analyse(table, request.settings, progress=watch.start, seed=request.seed, **roles)
     watch.start("applying the rules")
     judgement = judge(table, analysis, request, baseline)
 

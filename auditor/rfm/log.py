@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from auditor.errors import InputError
-from auditor.source.names import find_name
+from auditor.source.names import find_column
 from auditor.source.opening import open_source
 from auditor.source.options import ReadOptions
 from auditor.source.rows import Batch, Rows
@@ -37,7 +37,7 @@ class Log:
 def read_log(source: object, roles: Mapping[str, str], options: ReadOptions) -> Log:
     """`roles` names the columns for customer, date, amount and any of quantity, order, product."""
     opened = open_source(source, options)
-    names = [find_name(name, opened.columns, "column", opened.name) for name in roles.values()]
+    names = [find_column(name, opened.columns, opened.name) for name in roles.values()]
     for name in names:
         if len(uses := [role for role, used in zip(roles, names, strict=True) if used == name]) > 1:
             raise InputError(f"--{uses[0]} and --{uses[1]} both name the column {name!r}.")
@@ -65,7 +65,7 @@ def read_log(source: object, roles: Mapping[str, str], options: ReadOptions) -> 
     for column, kind in options.kinds.items():
         if kind not in (Kind.NUMBER, Kind.DATE):
             raise InputError(f"In a log, --kind can make {column!r} a number or a date, no more.")
-        kinds[find_name(column, names, "column in use", opened.name)] = Kind(str(kind))
+        kinds[find_column(column, names, opened.name, "column in use")] = Kind(str(kind))
     readings = dict(
         zip(roles, choose_readings(surveys, options, opened.separator, kinds, {}), strict=True)
     )

@@ -1,11 +1,12 @@
 """The embedded DuckDB engine: a guarded connection, and the sources that it reads."""
 
+import codecs
 import glob
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from auditor.errors import InputError
 from auditor.source.addresses import complaint
@@ -94,22 +95,32 @@ def open_database(path: Path, name: str, options: ReadOptions) -> Source:
 def open_json(path: Path, name: str, options: ReadOptions) -> Source:
     """JSON Lines, or an array of records. Values are read as text and typed like a CSV file's."""
     pattern = glob.escape(str(path))
-    with reading(name, "JSON Lines") as connection:
+    with path.open("rb") as stream:
+        # Left to itself, DuckDB takes an array behind a byte-order mark for one record.
+        form: Literal["array", "auto"] = (
+            "array" if stream.read(4) == codecs.BOM_UTF8 + b"[" else "auto"
+        )
+    with reading(name, _JSON) as connection:
         # Typing every field of a far too wide record would take minutes, so one is counted first.
-        first = "SELECT len(json_keys(json)) FROM read_json_objects(?, format = 'auto') LIMIT 1"
-        for (width,) in connection.execute(first, [pattern]).fetchall():
+        first = "SELECT len(json_keys(json)) FROM read_json_objects(?, format = ?) LIMIT 2"
+        widths = connection.execute(first, [pattern, form]).fetchall()
+        if len(widths) == 1:
+            raise InputError(f"{name} holds a single record. Save the table as {_JSON}.")
+        for (width,) in widths:
             check_width(name, width, or_more=True)
-        fields = connection.read_json(pattern, records="true", **_EVERY_FIELD).columns  # type: ignore[arg-type]
+        fields = connection.read_json(pattern, format=form, records="true", **_EVERY_FIELD).columns  # type: ignore[arg-type]
     check_width(name, len(fields))
 
     def read() -> Iterator[Cells]:
-        with reading(name, "JSON Lines") as connection:
+        with reading(name, _JSON) as connection:
             text = dict.fromkeys(fields, "VARCHAR")
-            yield from _streamed(connection.read_json(pattern, records="true", columns=text))
+            records = connection.read_json(pattern, format=form, records="true", columns=text)
+            yield from _streamed(records)
 
     return Source(name, unique_names(fields), read, parsed=True)
 
 
+_JSON = "JSON Lines or one array of records in UTF-8"
 # Look at every record, since a field may first appear in the last, and leave nested values whole.
 _EVERY_FIELD = {
     "sample_size": -1,

@@ -64,8 +64,10 @@ def _subheadings(body: Sequence[Sequence[str]]) -> int:
     for row in rows:
         cells = list(zip(row, columns, numeric, strict=False))
         words = [cell for cell, _, is_numeric in cells if is_numeric and cell.strip()]
-        # A first record without numbers has one word for "none", and its other cells recur.
-        if len(set(words)) < 2 or any(cell in column for cell, column, _ in cells):
+        others = [cell.strip() for cell, column, is_numeric in cells if column and not is_numeric]
+        # A first record without numbers has one word for "none", and other cells, which recur.
+        fewest = 1 if others and not any(others) else 2
+        if len(set(words)) < fewest or any(cell in column for cell, column, _ in cells):
             return 0
     return first
 

@@ -51,6 +51,12 @@ def find_name(wanted: object, names: Sequence[str], what: str, owner: str) -> st
     raise InputError(f"{owner} has no {what} {name!r}. {suggestion(name, [*by_tidy])}")
 
 
+def find_column(wanted: object, names: Sequence[str], owner: str, what: str = "column") -> str:
+    """As `find_name`, but in any letter case that leaves no doubt: exports differ in it."""
+    alike = [name for name in names if name.casefold() == tidy_name(wanted).casefold()]
+    return alike[0] if len(alike) == 1 else find_name(wanted, names, what, owner)
+
+
 def suggestion(name: str, names: Sequence[str]) -> str:
     """What to tell someone who asked for a name that is not among these."""
     by_lower = {known.lower(): known for known in names}

@@ -38,7 +38,7 @@ SIGNATURES = {
     b"PAR1": ".parquet",
     b"PK\x03\x04": ".xlsx",
     b"\xd0\xcf\x11\xe0": ".xlsx",
-    b'{"': ".jsonl",
+    **dict.fromkeys((b'{"', b"[{", b"[\n", b"[\r"), ".json"),
     b"\x1f\x8b": ".gz",
 }
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")

@@ -1,5 +1,6 @@
 """Decides what each column is, from its name and the sample. This is done once for every format."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -151,8 +152,9 @@ def _plan_text(name: str, cells: pa.Array, reading: Reading, kind: Kind | None) 
     levels: dict[str, str] = {}
     if kind in LEVELLED or kind is Kind.CONSTANT:
         for _, word, key in sorted(zip(-counts, words.to_pylist(), keys.to_pylist(), strict=True)):
-            # Formats spell truth in their own ways.
-            levels.setdefault(key, key.title() if key in ("true", "false") else word)
+            # Formats spell truth in their own ways, and systems their accents.
+            spelling = key.title() if key in ("true", "false") else word
+            levels.setdefault(key, unicodedata.normalize("NFC", spelling))
     # By length first, zero-padded and plain digits alike fall in the order of their numbers.
     ordered = sorted(levels, key=lambda key: (len(key) * reading.digits, key))
     return Plan(

@@ -8,7 +8,7 @@ from functools import partial
 import pandas as pd
 
 from auditor.errors import InputError
-from auditor.source.names import find_name, is_nameless, listed
+from auditor.source.names import find_column, find_name, is_nameless, listed
 from auditor.source.opening import open_source
 from auditor.source.options import ReadOptions
 from auditor.source.records import Source
@@ -101,7 +101,7 @@ def read_table(
 
 
 def _column_name(source: Source, wanted: object) -> str:
-    return find_name(wanted, source.columns, "column", source.name)
+    return find_column(wanted, source.columns, source.name)
 
 
 def _derived(source: Source, kinds: Mapping[str, Kind]) -> dict[str, str]:

@@ -132,3 +132,13 @@ def test_write_refuses_an_unknown_suffix_and_the_input(passed):
         passed.write("report.docx")
     with pytest.raises(auditor.InputError, match="the audit reads it"):
         passed.write_segments("customers.csv")
+
+
+def test_columns_are_named_in_any_letter_case_that_leaves_no_doubt():
+    frame = pd.read_csv("customers.csv").assign(Tier=lambda f: f["age"] > 40)
+    result = auditor.audit(frame, labels="TIER", ignore="Age")
+    reasons = {column.name: column.reason for column in result.columns}
+    assert (reasons["Tier"], reasons["age"]) == ("holds the labels", "ignored")
+    assert result.external is not None
+    with pytest.raises(auditor.InputError, match="no column 'TIER'"):
+        auditor.audit(frame.assign(tier=1), labels="TIER")

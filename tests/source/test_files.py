@@ -1,14 +1,17 @@
 import io
 import sys
+import unicodedata
 
 import duckdb
 import numpy as np
+import openpyxl
 import pandas as pd
 import polars
 import pytest
 
 from auditor.errors import InputError
-from auditor.source import delimited, rows
+from auditor.source import delimited, rows, spans
+from auditor.source.options import ReadOptions
 from auditor.table import read_table
 
 rng = np.random.default_rng(0)
@@ -32,9 +35,14 @@ WRITERS = {
     ),
     "report.csv": lambda p: p.write_text(f"Sales report\n\n{CSV},,,,\nTotal,9,,,\n", "utf-8-sig"),
     "units.csv": lambda p: p.write_text(CSV.replace("\n", "\nno.,EUR,,,\n", 1), "utf-8"),
+    "unit.csv": lambda p: p.write_text(CSV.replace("\n", "\n,-,,,\n", 1), "utf-8"),
+    "mac.csv": lambda p: p.write_text(unicodedata.normalize("NFD", CSV), "utf-8"),
     "padded.csv": lambda p: p.write_text(CSV.replace("Köln", "Köln\0"), "utf-8"),
     "t.parquet": lambda p: FRAME.to_parquet(p, partition_cols=["member"]),
     "t.xlsx": lambda p: FRAME.to_excel(p, index=False, startrow=2, startcol=1),
+    "marked.json": lambda p: p.write_text(
+        FRAME.to_json(orient="records", date_format="iso"), "utf-8-sig"
+    ),
     "t.jsonl": lambda p: FRAME.to_json(p, orient="records", lines=True, date_format="iso"),
 }
 
@@ -137,3 +145,53 @@ def test_json_lines_past_the_limit_are_refused_on_their_first_record(tmp_path):
     (tmp_path / "t.jsonl").write_text(f"{{{record}}}\n" * 2)
     with pytest.raises(InputError, match="at least 10,001 columns, and the limit is 10,000"):
         read_table(tmp_path / "t.jsonl")
+
+
+def test_a_json_array_needs_no_suffix_and_one_object_is_told_what_to_be(tmp_path):
+    FRAME.to_json(tmp_path / "t", orient="records", date_format="iso", indent=1)
+    assert_same(read_table(tmp_path / "t"))
+    FRAME.to_json(tmp_path / "t.json", date_format="iso")
+    with pytest.raises(InputError, match=r"single record.*array of records"):
+        read_table(tmp_path / "t.json")
+
+
+def test_a_first_record_without_numbers_is_no_row_of_units(tmp_path):
+    for first in ",NA,Bonn,,", "0001,NA,,,":
+        (tmp_path / "t.csv").write_text(CSV.replace("\n", f"\n{first}\n", 1), "utf-8")
+        assert read_table(tmp_path / "t.csv").rows == 61
+
+
+def test_a_merged_label_holds_for_its_rows_and_a_merged_number_does_not(tmp_path):
+    frame = FRAME.sort_values("town").assign(
+        total=lambda f: f.groupby("town").spend.transform("sum")
+    )
+    frame.set_index(["town", "total", "code"]).to_excel(tmp_path / "t.xlsx", startrow=2, startcol=1)
+    for header_row in None, 3:
+        table = read_table(tmp_path / "t.xlsx", ReadOptions(header_row=header_row))
+        read = next(table.batches())
+        assert read["town"].tolist() == frame["town"].tolist()
+        assert read["total"].count() == 3
+
+
+@pytest.fixture
+def book(tmp_path):
+    FRAME.to_excel(tmp_path / "t.xlsx", index=False, sheet_name="sales")
+    return openpyxl.load_workbook(tmp_path / "t.xlsx")
+
+
+@pytest.mark.parametrize("chunk", [77, 1 << 20])
+def test_a_sheet_past_the_limit_is_refused_before_it_is_loaded(tmp_path, monkeypatch, book, chunk):
+    monkeypatch.setattr(spans, "CHUNK_BYTES", chunk)
+    vast = book.copy_worksheet(book["sales"])
+    # So far past it that the library, if it were asked, would refuse in words of its own.
+    vast["ALL30"] = vast["B1000000"] = "stray"
+    book.save(tmp_path / "t.xlsx")
+    with pytest.raises(InputError, match="at least 1,000,000,000 cells, and the limit is 30,000,"):
+        read_table(tmp_path / "t.xlsx", ReadOptions(sheet=vast.title))
+    assert_same(read_table(tmp_path / "t.xlsx", ReadOptions(sheet="sales")))
+
+
+def test_empty_cells_with_a_format_do_not_count_towards_the_limit(tmp_path, book):
+    book["sales"]["ALL1000000"].number_format = "0.00"
+    book.save(tmp_path / "t.xlsx")
+    assert_same(read_table(tmp_path / "t.xlsx"))
