@@ -42,7 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
     jobs = plan(configured(arguments), arguments.tables, flags)
     formats = {FORMATS[option] for job in jobs for option in job.targets if option in FORMATS}
     for output in formats:
-        output.require()
+        output.require(*{job.style for job in jobs if output in map(FORMATS.get, job.targets)})
     if not any(output.styled for output in formats):
         for key in sorted(flags.keys() & STYLE):
             console.notify(f"{flag(key)} has no effect without --pdf or --html.")

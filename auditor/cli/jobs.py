@@ -1,14 +1,15 @@
 """Plans the audits of one command, and refuses whatever would go wrong after the long work."""
 
+import tempfile
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from auditor.config import Config
 from auditor.errors import InputError
-from auditor.files import STREAM, require_writable
+from auditor.files import STREAM, StrPath, require_writable
 from auditor.options import AUDIT, OUTPUTS, READING, STYLE, chosen, flag
 from auditor.report.registry import FORMATS
 from auditor.report.style import Style
@@ -42,11 +43,23 @@ def plan(config: Config, named: list[str], flags: Mapping[str, Any]) -> list[Job
     for job in jobs:
         for option, target in job.targets.items():
             if target != STREAM:
-                require_writable(target, inputs)
+                require_creatable(target, inputs)
             claims[target if target == STREAM else Path(target).resolve()].append((option, target))
     for claim in claims.values():
         _require_shareable(claim)
     return jobs
+
+
+def require_creatable(target: StrPath, inputs: Iterable[StrPath]) -> None:
+    """Also tries a file like the draft, as permissions do not tell what a file system takes."""
+    require_writable(target, inputs)
+    path = Path(target)
+    try:
+        tempfile.NamedTemporaryFile(
+            prefix=".", suffix=f".{path.name}", dir=path.resolve().parent
+        ).close()
+    except OSError as error:
+        raise InputError(f"Cannot write {target}: {error.strerror}.") from error
 
 
 def _job(source: str, values: dict[str, Any]) -> Job:

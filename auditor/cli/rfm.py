@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 
 from auditor.cli import console
 from auditor.cli.arguments import add_options, given
+from auditor.cli.jobs import require_creatable
 from auditor.errors import InputError
-from auditor.files import replacing, require_writable
+from auditor.files import replacing
 from auditor.options import READING
 from auditor.source.addresses import refuse_address
 from auditor.source.names import printable
@@ -50,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     source, out = arguments.source, arguments.out
     refuse_address(source, "The log")
-    require_writable(out, [source])
+    require_creatable(out, [source])
     with console.Progress(source) as progress:
         progress("adding up the log")
         from auditor.rfm import customer_table

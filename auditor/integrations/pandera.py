@@ -3,11 +3,14 @@
 from typing import Any
 
 import pandas as pd
-from pandera.errors import SchemaError
-from pandera.pandas import Check
 
 from auditor.gate.verdict import Verdict
 from auditor.pipeline import audit
+from auditor.table.imports import contained
+
+with contained():
+    from pandera.errors import SchemaError
+    from pandera.pandas import Check
 
 
 def clusterable(**options: Any) -> Check:

@@ -33,9 +33,12 @@ class Format:
     #: Raises `InputError` if something that the renderer needs is not installed.
     requirement: str | None = None
 
-    def require(self) -> None:
+    def require(self, *styles: Style) -> None:
+        """Raises `InputError` for whatever is known to go wrong before there is a result."""
         if self.requirement:
             _load(self.requirement)()
+        for style in styles if self.styled else ():
+            _load("document:require_style")(style)
 
     def render(self, record: "AuditRecord", style: Style) -> bytes:
         renderer = _load(self.renderer)

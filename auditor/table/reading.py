@@ -1,7 +1,7 @@
 """Reads a source into a table, in a few passes that each run a batch at a time."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -16,6 +16,7 @@ from auditor.source.rows import Batch, Rows
 from auditor.table import quality
 from auditor.table.frames import to_frame, unaltered
 from auditor.table.hints import Hint, name_hint
+from auditor.table.imports import contained
 from auditor.table.kinds import Plan, plan_column
 from auditor.table.parsing import parse_batch
 from auditor.table.readings import Reading, choose_readings, convert
@@ -38,6 +39,7 @@ def read_table(
 
     `schema` is the path of a pandera YAML file, a DataFrameSchema or a DataFrameModel.
     """
+    check_contract = _contract(schema)
     opened = open_source(source, options)
     kinds, orders = _declared(opened, options)
     unused = _derived(opened, kinds) | _unused(opened, ignore, labels, entity)
@@ -71,7 +73,7 @@ def read_table(
     counts = quality.count(rows, plans)
     _check_usable(opened.name, plans, counts)
     layout = dict(zip(names, kept.items(), strict=True))
-    violations = () if schema is None else _violations(schema, raw, layout, total)
+    violations = check_contract(raw, layout, total)
     raw.release()
     parsed.release()
 
@@ -164,14 +166,14 @@ def _unaltered_frame(layout: dict[str, tuple[int, Reading]], batch: Batch) -> pd
     return pd.DataFrame({name: unaltered(batch.cells[i], how) for name, (i, how) in layout.items()})
 
 
-def _violations(
-    schema: object, raw: Rows, layout: dict[str, tuple[int, Reading]], total: int
-) -> tuple[Violation, ...]:
+def _contract(schema: object) -> Callable[..., tuple[Violation, ...]]:
+    if schema is None:
+        return lambda *rows: ()
     # pandera takes a quarter of a second to import, which only a contract should cost.
-    from auditor.table.contract import check_contract
-    from auditor.table.schemas import load_schema
-
-    return check_contract(load_schema(schema), raw, layout, total)
+    with contained():
+        from auditor.table.contract import check_contract
+        from auditor.table.schemas import load_schema
+    return partial(check_contract, load_schema(schema))
 
 
 def _check_usable(name: str, plans: Sequence[Plan], counts: quality.Counts) -> None:

@@ -239,3 +239,47 @@ def test_an_interrupt_cannot_be_swallowed_and_leaves_no_file(number):
         process.send_signal(number)
         assert process.communicate()[1].strip() == "Interrupted."
     assert (process.returncode, list(Path("out").iterdir())) == (128 + number, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("logo.svg", "words", "Cannot use the logo"),
+        ("data.html", "\n{% if %}", "data.html, line 2"),
+        ("labels.html", "{{ title|shout }}", "No filter named 'shout'"),
+        ("record.html", "{% include 'foot.html' %}", "foot.html"),
+        ("custom.css", "{{ them.brand }}", "'them' is undefined in custom.css"),
+        ("theme.toml", "brnad = 'red'", "Did you mean 'brand'"),
+        ("schema.yaml", "colums: {}", "Did you mean 'columns'"),
+    ],
+)
+def test_a_fault_in_any_other_file_shows_before_the_table_is_read(
+    cli, write, name, content, message
+):
+    write("own/logo.svg", "<svg/>")
+    write("own/schema.yaml", "strict: false")
+    write("own/data.html", "{% include 'shipped/data.html' %}{{ firm|default(title) }}")
+    write("own/unused.txt", "{% if %}")
+    words = "--html a.html --logo own/logo.svg --templates own --schema own/schema.yaml"
+    assert "absent.csv does not exist" in cli("check", "absent.csv", *words.split()).err
+    write(f"own/{name}", content)
+    status, _, err = cli("check", "absent.csv", *words.split())
+    assert status == 2
+    assert message in err
+
+
+def test_a_name_that_the_file_system_refuses_shows_before_the_table_is_read(cli):
+    assert "Cannot write" in cli("check", "absent.csv", "--json", "a" * 250).err
+
+
+def test_a_contract_leaves_the_environment_of_a_fresh_process_alone(write):
+    write("schema.yaml", "columns: {age: {dtype: float64, greater_than: 0}}")
+    script = (
+        "import os; from auditor.table import read_table; before = dict(os.environ); "
+        "read_table('noise.csv', schema='schema.yaml'); print(dict(os.environ) == before)"
+    )
+    # This process may have them from its own import of pandera.
+    unset = (
+        "import os; [os.environ.pop(n, 0) for n in ('SPARK_LOCAL_IP', 'PYARROW_IGNORE_TIMEZONE')]"
+    )
+    assert python("-c", f"{unset}; {script}").communicate() == ("True\n", "")

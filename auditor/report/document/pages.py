@@ -3,10 +3,11 @@
 import base64
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 from xml.etree import ElementTree
 
 import jinja2
@@ -19,33 +20,64 @@ from auditor.gate.verdict import REPRODUCIBLE_SLICES
 from auditor.record import AuditRecord
 from auditor.report import text, wording
 from auditor.report.document import charts
-from auditor.report.document.portraits import portraits
+from auditor.report.document.portraits import Portrait, portraits
+from auditor.report.document.proofing import check_templates
 from auditor.report.document.steps import next_steps
-from auditor.report.document.traits import isolated, strongest, traits_of
+from auditor.report.document.traits import Trait, isolated, strongest, traits_of
 from auditor.report.style import Style
 from auditor.segments.profiles import FEWEST_ROWS
 from auditor.source.names import find_name
 
+ROOT = "report.html"
 DEFAULT_TITLE = "Does this table contain groups?"
 #: What browsers and WeasyPrint can both show.
 LOGO_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 HEAT_MAP_ROWS = 12
 
 
+class Context(TypedDict):
+    """What every template sees."""
+
+    record: AuditRecord
+    metrics: dict[str, float | None]
+    explanation: wording.Explanation
+    title: str
+    logo: str | None
+    steps: list[str]
+    portraits: Sequence[Portrait]
+    used_traits: Sequence[Trait]
+    ignored_traits: Sequence[Trait]
+
+
 def render_html(record: AuditRecord, style: Style) -> str:
     context = _context(record, style)
+    with _blaming(style.templates):
+        return _environment(style.templates).get_template(ROOT).render(context)
+
+
+def require_style(style: Style) -> None:
+    """Refuses a logo or templates for every fault that shows without a result to fill them."""
+    if style.logo:
+        _logo(style.logo)
+    if style.templates:
+        with _blaming(style.templates):
+            check_templates(_environment(style.templates), ROOT, Context.__annotations__)
+
+
+@contextmanager
+def _blaming(templates: Path | None) -> Iterator[None]:
     try:
-        return _environment(style.templates).get_template("report.html").render(context)
-    except (jinja2.TemplateError, tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        if style.templates is None:
+        yield
+    except (jinja2.TemplateError, tomllib.TOMLDecodeError, UnicodeDecodeError, OSError) as error:
+        if templates is None:
             raise
         cause = f"{type(error).__name__}: {error}"
         if isinstance(error, jinja2.TemplateSyntaxError):
             cause = f"{error.name}, line {error.lineno}: {error.message}"
-        raise InputError(f"Cannot use the templates in {style.templates}: {cause}") from error
+        raise InputError(f"Cannot use the templates in {templates}: {cause}") from error
 
 
-def _context(record: AuditRecord, style: Style) -> dict[str, Any]:
+def _context(record: AuditRecord, style: Style) -> Context:
     described = portraits(record)
     used = traits_of(record, (column for column in record.columns if column.used))
     unused = traits_of(record, (column for column in record.columns if column.reason == "ignored"))
@@ -56,7 +88,7 @@ def _context(record: AuditRecord, style: Style) -> dict[str, Any]:
         "metrics": record.metrics,
         "explanation": wording.explain(record),
         "title": style.title or DEFAULT_TITLE,
-        "logo": style.logo and _logo(style.logo),
+        "logo": _logo(style.logo) if style.logo else None,
         "steps": next_steps(record, described, ignored),
         "portraits": described,
         "used_traits": strongest(used, HEAT_MAP_ROWS, named),
