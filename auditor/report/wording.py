@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from auditor.evidence.catalogue import METRICS
 from auditor.gate.rules import Outcome, Rule, Status
-from auditor.gate.verdict import Cause
+from auditor.gate.verdict import GROUP_EVIDENCE, Cause
 from auditor.report.text import beside, counted, listing, number, percent
 
 if TYPE_CHECKING:
@@ -25,6 +25,11 @@ HEADLINES = {
 
 CONTRACT = Rule("contract", "contract.violations", "==", 0, description="The rows meet the schema")
 
+GAP_METRICS = ("separation.p_value", "separation.depth")
+AGREEMENT_METRICS = ("agreement.nmi", "agreement.fmi")
+#: Below this a p-value's digits tell a reader nothing.
+LEAST_P_VALUE = 0.001
+
 NOT_FAULTY = "This does not mean that the data is faulty."
 #: The columns that a sentence names as carrying the structure, and the least they must carry.
 NAMED_DRIVERS = 3
@@ -40,7 +45,8 @@ class Explanation:
     headline: str
     #: One sentence that says why.
     summary: str
-    #: Each violation of the contract, and each rule that did not pass or only just did.
+    #: Each violation of the contract, and each rule that only just passed, or did not and is
+    #: no echo of another reason.
     reasons: tuple[str, ...]
     #: What to do next.
     advice: tuple[str, ...]
@@ -52,7 +58,11 @@ def explain(record: "AuditRecord") -> Explanation:
     cause = record.decision.cause
     unconfirmed = cause is Cause.RULES_PASSED and not record.has_groups
     headline = "The rules are met" if unconfirmed else HEADLINES[cause]
-    notable = [o for o in record.decision.outcomes if o.borderline or _is_unmet(o)]
+    notable = [
+        outcome
+        for outcome in record.decision.outcomes
+        if outcome.borderline or (_is_unmet(outcome) and not echo(outcome, record))
+    ]
     return Explanation(
         headline=headline + (" (borderline)" if record.decision.borderline else ""),
         summary=_summary(record),
@@ -63,6 +73,23 @@ def explain(record: "AuditRecord") -> Explanation:
         advice=tuple(_advice(record)),
         notices=tuple(_notices(record)),
     )
+
+
+def echo(outcome: Outcome, record: "AuditRecord") -> str | None:
+    """Where a rule is unmet only for a reason that is given elsewhere, that reason in brief."""
+    metric = outcome.rule.metric
+    if not _is_unmet(outcome) or record.has_groups:
+        return None
+    if record.decision.cause is Cause.TOO_FEW_ROWS:
+        return "too few rows" if metric.startswith((*GROUP_EVIDENCE, "segments.")) else None
+    gap = [rule for rule in _blocking(record, Status.FAILED) if rule.metric in GAP_METRICS]
+    if not gap or outcome.rule == gap[0]:
+        return None
+    if metric in GAP_METRICS:
+        return "no clear gap"
+    # Agreement is measured on the groups, so without any it is 0.
+    is_moot = metric.startswith("segments.") or (metric in AGREEMENT_METRICS and not outcome.value)
+    return "no groups" if is_moot else None
 
 
 def rule_wording(rule: Rule) -> str:
@@ -84,7 +111,14 @@ def shown_outcomes(record: "AuditRecord") -> tuple[Outcome, ...]:
 
 
 def shown_value(outcome: Outcome) -> str:
-    return beside(outcome.value, outcome.rule.threshold)
+    rule, value = outcome.rule, outcome.value
+    if (
+        rule.metric.endswith("p_value")
+        and value is not None
+        and value < LEAST_P_VALUE <= rule.threshold
+    ):
+        return f"<{LEAST_P_VALUE}"
+    return beside(value, rule.threshold)
 
 
 def requirement(rule: Rule) -> str:
@@ -94,6 +128,7 @@ def requirement(rule: Rule) -> str:
 def remark(outcome: Outcome, record: "AuditRecord") -> str:
     """What belongs beside a rule's value."""
     notes = ["borderline"] if outcome.borderline else []
+    notes += filter(None, [echo(outcome, record)])
     noise = record.metrics["graph.noise_modularity"]
     if outcome.rule.metric == "graph.modularity" and noise is not None:
         notes.append(f"noise scores {number(noise)}")

@@ -148,3 +148,25 @@ def test_the_paper_pack_reports_no_groups_across_an_unconfirmed_gap(evidence):
 def test_a_skipped_cutoff_is_named():
     result = auditor.audit("customers.csv", cutoffs=[0.5, 0.999])
     assert "disconnected there: 0.999." in " ".join(str(result).split())
+
+
+@pytest.mark.parametrize("rules", ["default", "strict"])
+def test_a_table_without_groups_gets_its_one_reason_and_keeps_every_rule(rules):
+    result = auditor.audit("noise.csv", rules=rules)
+    assert [r.partition(":")[0] for r in result.reasons if r.startswith("Rule")] == [
+        "Rule separation failed"
+    ]
+    assert str(result).count("  no groups\n") >= 2
+    result.write("a.xml")
+    assert len(ElementTree.parse("a.xml").findall(".//failure")) == 4
+
+
+def test_methods_that_disagree_on_real_groups_are_a_reason(evidence):
+    evidence({"agreement.nmi": 0.0})
+    assert auditor.audit("customers.csv").reasons[1].startswith("Rule agreement_nmi failed")
+
+
+def test_too_few_rows_is_the_one_reason():
+    result = auditor.audit(pd.read_csv("noise.csv").head(13))
+    assert result.verdict == "inconclusive"
+    assert len(result.reasons) == 1

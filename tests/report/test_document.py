@@ -88,7 +88,8 @@ def test_rules_and_metrics_are_those_of_the_json(pdf, stored):
     metrics = stored["metrics"]
     for rule in stored["rules"]:
         noise = [metrics["graph.noise_modularity"]] * (rule["metric"] == "graph.modularity")
-        expected = [rule["value"], *noise, rule["threshold"]]
+        least = 0.001 if rule["metric"].endswith("p_value") else 0  # shown as <0.001
+        expected = [max(rule["value"], least), *noise, rule["threshold"]]
         assert pdf.numbers_after(rule["description"], count=len(expected)) == rounded(expected)
     for name, value in metrics.items():
         if value is not None:
