@@ -17,7 +17,6 @@ from auditor.errors import InputError
 from auditor.source.names import printable, tidy_name
 from auditor.source.rows import Batch, Keys, Rows, Tally
 from auditor.table.frames import unaltered
-from auditor.table.periods import NUMERIC_DATES
 from auditor.table.readings import Reading, convert
 from auditor.table.records import Violation
 from auditor.table.sampling import row_keys
@@ -112,7 +111,7 @@ def _as_declared(cells: Any, reading: Reading, dtype: Any) -> tuple["pd.Series[A
     A file has no types, so a type is met by values that can be read as it.
     """
     is_date = dtype is not None and (dtypes.is_datetime(dtype) or isinstance(dtype, dtypes.Date))
-    if reading.style in NUMERIC_DATES and not is_date:
+    if reading.in_digits and not is_date:
         reading = replace(reading, form="number", style=".")
     values = unaltered(cells, reading)
     blank = values.isna().to_numpy()

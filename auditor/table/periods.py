@@ -1,4 +1,4 @@
-"""Dates written as numbers: 20240131, 202401, week 202452, quarter 20244.
+"""Dates written as numbers: 20240131, 31012024, 202401, week 202452, quarter 20244.
 
 Read as numbers they leap at each new year, and the leaps look like gaps between groups.
 """
@@ -41,13 +41,29 @@ def _with_century(values: Floats) -> Floats:
     return np.where((values >= 10**5) & (values < 10**6), values + century, np.nan)
 
 
+def _from_day_first(values: Floats) -> Floats:
+    return _year_first(values, day=10**6, month=10**4)
+
+
+def _from_month_first(values: Floats) -> Floats:
+    return _year_first(values, day=10**4, month=10**6)
+
+
+def _year_first(values: Floats, day: int, month: int) -> Floats:
+    fits = (values > 0) & (values < 10**8) & (values == np.floor(values))
+    whole = np.where(fits, values, 0).astype(np.int64)
+    return np.asarray(
+        whole % 10**4 * 10**4 + whole // month % 100 * 100 + whole // day % 100, float
+    )
+
+
 class Period(NamedTuple):
     #: How many digits follow the year.
     digits: int
     days: Callable[[Floats, Floats], Floats]
-    #: The distinct values, and years, that it takes for amounts not to fit by chance.
+    #: The distinct values, and beginnings, that it takes for amounts not to fit by chance.
     values: int = 3
-    years: int = 1
+    beginnings: int = 1
     #: Rewrites the numbers with a full year and no point.
     in_full: Callable[[Floats], Floats] = np.asarray
 
@@ -59,11 +75,14 @@ PERIODS = {
     "hour": Period(6, lambda year, rest: _stamp(year, rest * 10_000)),
     "day": Period(4, _day),
     "month": Period(2, _month, values=4),
-    "week": Period(2, _week, values=12, years=2),
-    "quarter": Period(1, lambda year, rest: _month(year, 3 * rest - 2), values=6, years=2),
+    "week": Period(2, _week, values=12, beginnings=2),
+    "quarter": Period(1, lambda year, rest: _month(year, 3 * rest - 2), values=6, beginnings=2),
     "year.month": Period(2, _month, 6, 2, lambda values: np.round(values.clip(0, 1e4) * 100, 6)),
     "short day": Period(4, _day, 12, 2, _with_century),
+    "dmy digits": Period(4, _day, 6, 6, _from_day_first),
+    "mdy digits": Period(4, _day, 6, 6, _from_month_first),
 }
+YEAR_LAST = ("dmy digits", "mdy digits")
 #: Counts since an epoch: microseconds in one, the count on 1970-01-01, and the plausible counts.
 #: Any amount may fall among those, so it takes the column's name or the user to make it a date.
 ELAPSED = {
@@ -74,12 +93,13 @@ ELAPSED = {
 NUMERIC_DATES = (*PERIODS, *ELAPSED)
 
 
-def years_of(values: Floats, style: str) -> list[float]:
-    """The years that numbers of one of the PERIODS begin with."""
+def beginnings_of(values: Floats, style: str) -> list[float]:
+    """The years, or else the days of the year, that numbers of one of the PERIODS begin with."""
     if style not in PERIODS:
         return []
     period = PERIODS[style]
-    return list(np.unique(period.in_full(values) // 10**period.digits).tolist())
+    written = values if style in YEAR_LAST else period.in_full(values)
+    return list(np.unique(written // 10**period.digits).tolist())
 
 
 def read_periods(values: Floats, style: str) -> Floats:

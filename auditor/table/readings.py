@@ -13,10 +13,11 @@ from auditor.errors import InputError
 from auditor.source.cells import is_text
 from auditor.source.names import listed
 from auditor.source.options import ReadOptions
+from auditor.table.clocks import NUMERIC_CLOCKS, are_times, read_times
 from auditor.table.dates import microseconds, plain_dates, read_clocks, read_dates
 from auditor.table.hints import Hint, is_named_like_a_date, name_hint
 from auditor.table.numbers import plain_numbers, read_numbers
-from auditor.table.periods import ELAPSED, NUMERIC_DATES, PERIODS, read_periods
+from auditor.table.periods import ELAPSED, NUMERIC_DATES, PERIODS, YEAR_LAST, read_periods
 from auditor.table.records import Kind
 from auditor.table.survey import FEW, Survey
 from auditor.table.text import BLANKS, among, floats, narrowed, spell_numbers, spellings
@@ -28,13 +29,19 @@ STRAY_WORDS = 3
 #: Whole numbers are dates despite this share of slips such as 20240231; amounts miss far more.
 PERIOD_SLIPS = 0.01
 
+_DAY_OR_MONTH = (
+    "Column {!r} has dates of the form {}, where the day or the month may come first. "
+    "Give --date-order dmy or --date-order mdy."
+)
+
 Form = Literal["number", "date", "clock", "text"]
 
 
 @dataclass(frozen=True)
 class Reading:
     form: Form
-    #: The decimal mark of numbers; the order of dates, or one of the NUMERIC_DATES.
+    #: The decimal mark of numbers; the order of dates, or one of the NUMERIC_DATES
+    #: or NUMERIC_CLOCKS.
     style: str = ""
     #: "NA" is Namibia or North America among codes like it.
     keeps_na: bool = False
@@ -46,6 +53,11 @@ class Reading:
     numbers: int = 0
     #: Whether a number with any other word, such as "2 million", is one of the strays.
     known_units_only: bool = False
+
+    @property
+    def in_digits(self) -> bool:
+        """Whether the cells are numbers that stand for dates or times."""
+        return self.style in NUMERIC_DATES or self.style in NUMERIC_CLOCKS
 
 
 class _UnclearError(InputError):
@@ -60,14 +72,14 @@ def choose_readings(
     unused: Mapping[str, str],
 ) -> list[Reading]:
     decimal = options.decimal or _shown_by_columns(surveys, ".", ",")
-    order = options.date_order or _shown_by_columns(surveys, "dmy", "mdy")
+    order = options.date_order or _shown_order(surveys)
     readings = []
     for name, survey in surveys.items():
         counts = survey.counts
-        if period := _period(name, survey, kinds.get(name)):
-            readings.append(Reading("date", period, strays=counts["filled"] - counts[period]))
-            continue
         try:
+            if in_digits := _in_digits(name, survey, kinds.get(name), order):
+                readings.append(in_digits)
+                continue
             form = _form(name, survey, kinds.get(name))
             if form == "number":
                 style = _decimal(name, survey, options.decimal, decimal, separator)
@@ -109,6 +121,30 @@ def _shown_by_columns(surveys: Mapping[str, Survey], one: str, other: str) -> st
     return shown.pop() if len(shown) == 1 else None
 
 
+def _shown_order(surveys: Mapping[str, Survey]) -> str | None:
+    shown = _shown_by_columns(surveys, "dmy", "mdy") or _shown_by_columns(surveys, *YEAR_LAST)
+    return shown and shown.removesuffix(" digits")
+
+
+def _in_digits(name: str, survey: Survey, kind: Kind | None, order: str | None) -> Reading | None:
+    """The reading of numbers that are really dates or times of day."""
+    counts = survey.counts
+    if style := _period(name, survey, kind):
+        if style in YEAR_LAST and counts["dmy digits"] == counts["mdy digits"]:
+            if not order:
+                raise _UnclearError(_DAY_OR_MONTH.format(name, "01022024"))
+            style = f"{order} digits"
+        return Reading("date", style, strays=counts["filled"] - counts[style])
+    if kind or survey.units or counts["doubtful"] or name_hint(name) is not Hint.NONE:
+        return None
+    for style, minutes in survey.minutes.items():
+        strays, words = counts["filled"] - counts[style], counts["filled"] - counts["number"]
+        few_words = words <= STRAY_SHARE * counts["filled"]
+        if few_words and are_times(minutes, slips=strays - words - counts["no_time"]):
+            return Reading("clock", style, strays=strays)
+    return None
+
+
 def _period(name: str, survey: Survey, kind: Kind | None) -> str | None:
     """Which of the NUMERIC_DATES the column's numbers are, if any."""
     counts = survey.counts
@@ -120,8 +156,9 @@ def _period(name: str, survey: Survey, kind: Kind | None) -> str | None:
         return None
     filled = counts["filled"] - counts["no_date"]
     needed = max(filled * (1 - PERIOD_SLIPS) if len(survey.values) > FEW else filled, 1)
-    years, period = sum(of == style for of, _ in survey.years), PERIODS[style]
-    if counts[style] >= needed and len(survey.values) >= period.values and years >= period.years:
+    period, beginnings = PERIODS[style], sum(of == style for of, _ in survey.beginnings)
+    varied = len(survey.values) >= period.values and beginnings >= period.beginnings
+    if counts[style] >= needed and varied:
         return style
     return elapsed if counts[elapsed] >= needed and is_named_like_a_date(name) else None
 
@@ -234,10 +271,7 @@ def _date_order(name: str, survey: Survey, given: str | None, shown: str | None)
     if counts["dmy"] != counts["mdy"]:
         return max("dmy", "mdy", key=counts.__getitem__)
     if counts["swappable"] and not (given or shown):
-        raise _UnclearError(
-            f"Column {name!r} has dates of the form 01/02/2024, where the day or the month may "
-            "come first. Give --date-order dmy or --date-order mdy."
-        )
+        raise _UnclearError(_DAY_OR_MONTH.format(name, "01/02/2024"))
     return given or shown or "dmy"
 
 
@@ -259,11 +293,11 @@ def convert(cells: pa.Array, reading: Reading) -> pa.Array:
 
 
 def _values(cells: pa.Array, reading: Reading) -> Floats:
-    if reading.style in NUMERIC_DATES:
+    if reading.in_digits:
         numbers = _values(cells, Reading("number", "."))
         if np.isnan(numbers).any():
             numbers = np.where(np.isnan(numbers), _values(cells, Reading("number", ",")), numbers)
-        return read_periods(numbers, reading.style)
+        return (read_periods if reading.form == "date" else read_times)(numbers, reading.style)
     if not is_text(cells):
         is_time = pa.types.is_timestamp(cells.type)
         if is_time != (reading.form == "date"):

@@ -1,6 +1,7 @@
 """The first pass over all rows: how many cells of each column fit each way of reading it."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,6 +11,7 @@ import pyarrow.compute as pc
 from auditor.arrays import Floats, Ints
 from auditor.source.cells import is_text
 from auditor.source.rows import Batch
+from auditor.table.clocks import NO_TIME, NUMERIC_CLOCKS, count_minutes, read_times
 from auditor.table.dates import DATE_LIKE, microseconds, plain_dates, read_clocks, read_dates
 from auditor.table.numbers import (
     CODE,
@@ -20,7 +22,7 @@ from auditor.table.numbers import (
     read_numbers,
     shows_decimal_point,
 )
-from auditor.table.periods import FIRST_YEAR, NO_DATE, NUMERIC_DATES, read_periods, years_of
+from auditor.table.periods import FIRST_YEAR, NO_DATE, NUMERIC_DATES, beginnings_of, read_periods
 from auditor.table.text import NUMERIC_BLANKS, among, matches, narrowed, spellings
 
 #: Sets of spellings are exact up to this size; past it, only that they are larger is known.
@@ -48,6 +50,8 @@ class Survey:
     clock        times of day
     day, month   and the other NUMERIC_DATES: numbers that are dates, such as 20240131
     no_date      codes that stand for a blank among those
+    hours and minutes, and the other of the NUMERIC_CLOCKS: numbers that are times, such as 930
+    no_time      codes that stand for a blank among those
     parsed       batches whose spellings were dropped for their values
     wordy        text that is not a short code such as DE or EMEA
     """
@@ -58,8 +62,10 @@ class Survey:
     words: set[str] = field(default_factory=set)
     units: set[str] = field(default_factory=set)
     known_units: set[str] = field(default_factory=set)
-    #: The years that the numbers begin with, for each of the PERIODS that they fit.
-    years: set[tuple[str, float]] = field(default_factory=set)
+    #: What the numbers begin with, for each of the PERIODS that they fit.
+    beginnings: set[tuple[str, float]] = field(default_factory=set)
+    #: The cells at each minute of the day, for each of the NUMERIC_CLOCKS that they fit.
+    minutes: dict[str, Counter[int]] = field(default_factory=dict)
 
     def merge(self, other: "Survey") -> None:
         self.counts.update(other.counts)
@@ -68,7 +74,9 @@ class Survey:
             if len(mine) <= FEW:
                 mine |= theirs
         self.known_units |= other.known_units
-        self.years |= other.years
+        self.beginnings |= other.beginnings
+        for style, minutes in other.minutes.items():
+            self.minutes.setdefault(style, Counter()).update(minutes)
 
 
 def survey_batch(batch: Batch) -> tuple[int, list[Survey]]:
@@ -118,23 +126,43 @@ def _survey_numbers(values: Floats) -> Survey:
     distinct = distinct[~np.isnan(distinct)][: FEW + 1]
     survey = Survey(counts, {f"{value:.15g}" for value in distinct.tolist()})
     _count_periods(survey, values)
+    if not counts["fraction"]:
+        _count_times(survey, values)
     return survey
 
 
-def _count_periods(survey: Survey, values: Floats, weights: Ints | None = None) -> None:
+def _probe(values: Floats, codes: Sequence[int]) -> Floats | None:
+    """A few values, which spare the work on all the others where a column is plainly an amount."""
     known = np.flatnonzero(np.isfinite(values))
     probe = values[known[:: len(known) // 16 + 1]]
-    probe = probe[~np.isin(probe, NO_DATE)]
-    if not len(known) or (len(probe) and probe.max() < FIRST_YEAR):
+    return probe[~np.isin(probe, codes)] if len(known) else None
+
+
+def _count_times(survey: Survey, values: Floats, weights: Ints | None = None) -> None:
+    if (probe := _probe(values, NO_TIME)) is None:
+        return
+    for style in NUMERIC_CLOCKS:
+        if np.isnan(read_times(probe, style)).sum() > 1:
+            continue
+        if weights is None:
+            values, weights = (part.to_numpy() for part in pc.value_counts(values).flatten())
+        seconds = read_times(values, style)
+        survey.counts[style] = int(weights[~np.isnan(seconds)].sum())
+        survey.counts["no_time"] = int(weights[np.isin(values, NO_TIME)].sum())
+        survey.minutes[style] = count_minutes(seconds, weights)
+
+
+def _count_periods(survey: Survey, values: Floats, weights: Ints | None = None) -> None:
+    probe = _probe(values, NO_DATE)
+    if probe is None or (len(probe) and probe.max() < FIRST_YEAR):
         return
     weights = np.ones(len(values), np.int64) if weights is None else weights
     survey.counts["no_date"] = int(weights[np.isin(values, NO_DATE)].sum())
     for style in NUMERIC_DATES:
-        # A few values spare the work on all the others, where the column is plainly an amount.
         if np.isnan(read_periods(probe, style)).sum() <= len(probe) / 2:
             fits = ~np.isnan(read_periods(values, style))
             survey.counts[style] = int(weights[fits].sum())
-            survey.years |= {(style, year) for year in years_of(values[fits], style)}
+            survey.beginnings |= {(style, each) for each in beginnings_of(values[fits], style)}
 
 
 def _survey_text(cells: pa.Array) -> Survey:
@@ -160,7 +188,9 @@ def _survey_text(cells: pa.Array) -> Survey:
         found["swappable"] = found["dmy"] & found["mdy"] & (dates["dmy"] != dates["mdy"])
         known = found["number"] | found["dmy"] | found["mdy"] | found["clock"]
         survey.words = _few(words.filter(~known))
-        _count_periods(survey, np.where(found["."], dot, comma), weights)
+        either = np.where(found["."], dot, comma)
+        _count_periods(survey, either, weights)
+        _count_times(survey, either, weights)
         numbers = np.unique(dot[found["."]])[: FEW + 1]
         survey.values = _few(words.filter(~found["."])) | {f"{n:.15g}" for n in numbers.tolist()}
     survey.counts.update({name: int(weights[where].sum()) for name, where in found.items()})
