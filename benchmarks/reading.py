@@ -54,6 +54,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--separator", default=",", help="for pandas, which must be told")
+    parser.add_argument("--decimal", default=".", help="likewise")
     arguments = parser.parse_args()
     file, repeats = arguments.file, arguments.repeats
     # The commands come first, since a child's peak memory starts from its parent's.
@@ -62,8 +64,9 @@ def main():
         short.write_bytes(b"".join(itertools.islice(lines, SHORT_ROWS + 1)))
         files = {f"the command on {SHORT_ROWS:,} rows": short, "the command on all rows": file}
         compare({name: partial(command, path) for name, path in files.items()}, repeats, 2.5)
-    readers = pd.read_csv, read_table
-    compare({read.__name__: partial(in_process, read, file) for read in readers}, repeats, 3)
+    read_csv = partial(pd.read_csv, sep=arguments.separator, decimal=arguments.decimal)
+    readers = {"read_csv": read_csv, "read_table": read_table}
+    compare({name: partial(in_process, read, file) for name, read in readers.items()}, repeats, 3)
 
 
 if __name__ == "__main__":

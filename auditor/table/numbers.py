@@ -63,6 +63,29 @@ def plain_numbers(cells: pa.Array) -> Floats | None:
     return None if _cast(_blanked(head)) is None else _cast(_blanked(cells))
 
 
+def with_points(cells: pa.Array) -> pa.Array | None:
+    """Text that begins as plain numbers with decimal commas, with its commas and points swapped."""
+    if pa.types.is_dictionary(cells.type):
+        return None
+    head = cells.slice(0, 64)
+    if not pc.any(pc.match_substring(head, ",")).as_py() or plain_numbers(_swapped(head)) is None:
+        return None
+    return _swapped(cells)
+
+
+def comma_numbers(cells: pa.Array) -> Floats | None:
+    """The quick way for decimal commas."""
+    pointed = with_points(cells)
+    return None if pointed is None else plain_numbers(pointed)
+
+
+def _swapped(cells: pa.Array) -> pa.Array:
+    # A slice shares the bytes of its whole column, and a copy holds only its own.
+    valid, offsets, text = pa.concat_arrays([cells]).buffers()
+    swapped = pa.py_buffer(text.to_pybytes().translate(bytes.maketrans(b",.", b".,")))
+    return pa.Array.from_buffers(cells.type, len(cells), [valid, offsets, swapped])
+
+
 def _cast(cells: pa.Array) -> Floats | None:
     try:
         return floats(cells)

@@ -6,7 +6,13 @@ import pyarrow.compute as pc
 
 from auditor.source.rows import Batch
 from auditor.table.dates import plain_dates
-from auditor.table.numbers import count_codes, is_whole, plain_numbers, shows_decimal_point
+from auditor.table.numbers import (
+    count_codes,
+    is_whole,
+    plain_numbers,
+    shows_decimal_point,
+    with_points,
+)
 
 
 def parse_batch(batch: Batch) -> Batch:
@@ -19,7 +25,8 @@ def _parsed(cells: pa.Array) -> pa.Array:
     if values is None:
         dates = plain_dates(cells)
         if dates is None:
-            return pc.dictionary_encode(cells)
+            # Decimal commas stay as written, for the survey to see the mark.
+            return pc.dictionary_encode(cells) if with_points(cells) is None else cells
         return pa.array(dates.astype("datetime64[us]"), from_pandas=True)
     if np.isnan(values).all():
         return cells

@@ -16,7 +16,7 @@ from auditor.source.options import ReadOptions
 from auditor.table.clocks import NUMERIC_CLOCKS, are_times, read_times
 from auditor.table.dates import microseconds, plain_dates, read_clocks, read_dates
 from auditor.table.hints import Hint, is_named_like_a_date, name_hint
-from auditor.table.numbers import plain_numbers, read_numbers
+from auditor.table.numbers import comma_numbers, plain_numbers, read_numbers
 from auditor.table.periods import ELAPSED, NUMERIC_DATES, PERIODS, YEAR_LAST, read_periods
 from auditor.table.records import Kind
 from auditor.table.survey import FEW, Survey
@@ -29,6 +29,7 @@ STRAY_WORDS = 3
 #: Whole numbers are dates despite this share of slips such as 20240231; amounts miss far more.
 PERIOD_SLIPS = 0.01
 
+_QUICK = {".": plain_numbers, ",": comma_numbers, "dmy": plain_dates, "mdy": plain_dates}
 _DAY_OR_MONTH = (
     "Column {!r} has dates of the form {}, where the day or the month may come first. "
     "Give --date-order dmy or --date-order mdy."
@@ -303,7 +304,7 @@ def _values(cells: pa.Array, reading: Reading) -> Floats:
         if is_time != (reading.form == "date"):
             return np.full(len(cells), np.nan)
         return microseconds(cells) if is_time else floats(cells)
-    quick = {".": plain_numbers, "dmy": plain_dates, "mdy": plain_dates}.get(reading.style)
+    quick = _QUICK.get(reading.style)
     if quick and (values := quick(cells)) is not None:
         return values
     words, places = spellings(cells)

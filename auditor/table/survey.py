@@ -21,6 +21,7 @@ from auditor.table.numbers import (
     plain_numbers,
     read_numbers,
     shows_decimal_point,
+    with_points,
 )
 from auditor.table.periods import FIRST_YEAR, NO_DATE, NUMERIC_DATES, beginnings_of, read_periods
 from auditor.table.text import NUMERIC_BLANKS, among, matches, narrowed, spellings
@@ -113,6 +114,12 @@ def _survey(cells: pa.Array) -> Survey:
         if shows_decimal_point(cells):
             survey.counts[","] = 0
             return survey
+    pointed = with_points(cells)
+    values = plain_numbers(pointed) if pointed and shows_decimal_point(pointed) else None
+    if values is not None:
+        survey = _survey_numbers(values)
+        survey.counts["."] = 0
+        return survey
     return _survey_text(cells)
 
 
