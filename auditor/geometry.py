@@ -94,3 +94,13 @@ def covariance(points: Floats) -> Floats:
     centred = points - points.mean(axis=0)
     spread: Floats = centred.T @ centred / len(points)
     return spread
+
+
+def dips(density: Floats, light: float) -> Floats:
+    """How far a density lies under the lower of the peaks to its left and right, as a share.
+
+    Peaks no higher than about `light` count for little.
+    """
+    rim = np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1])
+    depths: Floats = (rim - density) / (rim + light)
+    return depths

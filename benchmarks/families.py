@@ -425,6 +425,14 @@ def two_currencies_with_blanks(rng, n):
     return frame(cloud(rng, n, 2)).assign(dollars=dollars, euros=euros, truth=truth)
 
 
+def satellites(rng, n):
+    """A dense, tight core with four sparse, wide groups round it."""
+    truth = rng.choice(5, n, p=[0.48, 0.13, 0.13, 0.13, 0.13])
+    centres = np.array([[0, 0], [8, 1], [-1, 8], [-8, -1], [1, -8]])
+    spread = np.where(truth, 1.6, 0.9)[:, None]
+    return frame(centres[truth] + spread * rng.normal(size=(n, 2))).assign(truth=truth)
+
+
 ONE_POPULATION = [
     plain_normal, flat_box, capped, coarsely_rounded, placeholder_codes, zeros_for_blanks,
     mean_filled, blank_blocks, many_blanks, near_duplicate_numbers, near_duplicate_category,
@@ -441,5 +449,5 @@ GROUPED = [
     one_telling_column, groups_within_groups, count_groups, spending_groups, survey_groups,
     yes_no_groups, heavy_tailed_groups, groups_on_orders, sheared_groups, nested_shells,
     groups_named_by_a_flag, small_distant_group, groups_joined_to_cities,
-    fields_that_do_not_apply, numbered_tiers, two_currencies_with_blanks,
+    fields_that_do_not_apply, numbered_tiers, two_currencies_with_blanks, satellites,
 ]  # fmt: skip

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from auditor.arrays import Floats, Ints, Mask
+from auditor.geometry import dips
 
 #: With no more values than this a column is a scale or a code, and no gap in it alone counts.
 FEW_VALUES = 10
@@ -82,8 +83,4 @@ def _closing_blur(levels: Floats, counts: Ints, levelled: Ints | None) -> float:
 
 
 def _depths(counts: Floats | Ints, blur: float, light: float) -> Floats:
-    """How far the blurred density lies under the lower of the peaks to its left and right."""
-    density = gaussian_filter1d(counts.astype(float), blur, mode="constant")
-    rim = np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1])
-    depths: Floats = (rim - density) / (rim + light)
-    return depths
+    return dips(gaussian_filter1d(counts.astype(float), blur, mode="constant"), light)

@@ -7,11 +7,13 @@ import numpy as np
 
 from auditor.arrays import Floats, Ints, Mask
 from auditor.encoding.encoder import Layout
+from auditor.segments.hills import cut_between_hills
 from auditor.separation import FEWEST_ROWS, NEARLY_EMPTY, measure_separation
 from auditor.separation.cuts import Cut, View
 from auditor.separation.necks import has_neck
 from auditor.separation.proposals import Proposal, propose, propose_in
 from auditor.separation.trials import CHECKED_PROPOSALS, MOST_PROPOSING, least_rows
+from auditor.separation.views import component_views
 
 #: Cuts are sought on this many rows of a part, so that a small segment has enough of its own.
 SEARCHED_ROWS = 2000
@@ -28,6 +30,8 @@ FEW_BLANKS = 0.1
 CONFIRMING_LEVEL = 0.25
 CONFIRMING_SPLITS = 4
 SHALLOWEST = 0.35
+#: A larger part is not fitted with hills: a few of them cannot single out a small group in it.
+MOST_ROWS_FOR_HILLS = 500
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,8 @@ class Split:
     cut: Cut
     #: The score at the bottom of the valley.
     border: float
+    #: Whether a mixture found it, not a count of the rows in a valley.
+    between_hills: bool = False
     #: The further splits of the left and the right side.
     sides: tuple["Split | None", "Split | None"] = (None, None)
 
@@ -76,20 +82,23 @@ class Splitter:
         part = np.arange(len(self.rows))
         proposals = [p for view in (None, *found[:1]) for p in self._proposals(part, view)]
         proposals = sorted((p for p in proposals if p.worth > WORTHLESS), key=lambda p: -p.worth)
-        return self._split(part, self._clearest(part, proposals) or next(iter(proposals), None))
+        first = self._clearest(part, proposals) or next(iter(proposals), None)
+        return self._grow(part, self._without_test(part, first) or (first and _as_split(first)))
 
     def split_again(self, split: Split | None, part: Ints) -> Split | None:
         """The same splits, each sought afresh in its own view on these rows."""
         if split is None or len(part) < FEWEST_ROWS:
             return None
-        proposals = self._proposals(part, split.cut.view)
-        if not proposals:
+        view = split.cut.view
+        found = list(map(_as_split, self._proposals(part, view)[:CHECKED_PROPOSALS]))
+        if split.between_hills:
+            found += filter(None, [self._between_hills(part, [view])])
+        if not found:
             return None
         before = split.goes_right(self.rows[part])
         # A view may show several valleys, and which comes first makes no difference.
         redone = max(
-            map(_as_split, proposals[:CHECKED_PROPOSALS]),
-            key=lambda other: abs(np.mean(other.goes_right(self.rows[part]) == before) - 0.5),
+            found, key=lambda other: abs(np.mean(other.goes_right(self.rows[part]) == before) - 0.5)
         )
         right = redone.goes_right(self.rows[part])
         sides = split.sides if np.mean(right == before) >= 0.5 else split.sides[::-1]
@@ -101,45 +110,53 @@ class Splitter:
             ),
         )
 
-    def _split(self, part: Ints, proposal: Proposal | None) -> Split | None:
-        if proposal is None:
+    def _grow(self, part: Ints, split: Split | None) -> Split | None:
+        if split is None:
             return None
-        split = _as_split(proposal)
         right = split.goes_right(self.rows[part])
         if right.all() or not right.any():
             return None
-        left, other = (
-            self._split(side, self._confirmed(side)) for side in (part[~right], part[right])
-        )
+        left, other = (self._grow(side, self._next(side)) for side in (part[~right], part[right]))
         return replace(split, sides=(left, other))
 
-    def _confirmed(self, part: Ints) -> Proposal | None:
-        smallest = self.smallest * len(self.rows) / len(part)
-        if len(part) < FEWEST_ROWS or smallest > 0.5:
+    def _next(self, part: Ints) -> Split | None:
+        if len(part) < FEWEST_ROWS or self._least_share(part) > 0.5:
             return None
-        layout = self.layout.within(self.unfilled[part])
-        proposals = replace(self, layout=layout)._proposals(part)
-        best = self._clearest(part, [p for p in proposals if p.worth >= WORTH_TESTING])
-        if best is None:
+        within = replace(self, layout=self.layout.within(self.unfilled[part]))
+        proposals = [p for p in within._proposals(part) if p.worth >= WORTH_TESTING]
+        best = within._clearest(part, proposals)
+        return within._without_test(part, best) or (best and within._if_confirmed(part, best))
+
+    def _without_test(self, part: Ints, best: Proposal | None) -> Split | None:
+        """A gap that is beyond doubt, or else a pass between hills."""
+        if np.isnan(self.unfilled[part]).mean() >= FEW_BLANKS:
             return None
-        trusted = (
-            len(part) >= 2 * self.rows.shape[1]
-            and np.isnan(self.unfilled[part]).mean() < FEW_BLANKS
-        )
-        plain = (
-            best.worth >= BEYOND_DOUBT
-            and best.windows.depth(best.blurred(self.rng)) >= NEARLY_EMPTY
-        )
-        if trusted and plain:
-            return best
+        strong = best and best.worth >= BEYOND_DOUBT and len(part) >= 2 * self.rows.shape[1]
+        if best and strong and best.windows.depth(best.blurred(self.rng)) >= NEARLY_EMPTY:
+            return _as_split(best)
+        if len(part) > MOST_ROWS_FOR_HILLS:
+            return None
+        return self._between_hills(part, component_views(self.rows[part], self.layout))
+
+    def _if_confirmed(self, part: Ints, best: Proposal) -> Split | None:
         test, _ = measure_separation(
-            self.unfilled[part], layout, smallest, self.rng, CONFIRMING_SPLITS
+            self.unfilled[part], self.layout, self._least_share(part), self.rng, CONFIRMING_SPLITS
         )
-        return best if test.p_value < CONFIRMING_LEVEL and test.depth >= SHALLOWEST else None
+        confirmed = test.p_value < CONFIRMING_LEVEL and test.depth >= SHALLOWEST
+        return _as_split(best) if confirmed else None
+
+    def _between_hills(self, part: Ints, views: list[View]) -> Split | None:
+        least = self._least_share(part) * len(part)
+        found = cut_between_hills(self.rows[part], views, self.layout, least)
+        return Split(*found, between_hills=True) if found else None
+
+    def _least_share(self, part: Ints) -> float:
+        """The smallest segment, as a share of this part."""
+        return self.smallest * len(self.rows) / len(part)
 
     def _proposals(self, part: Ints, view: View | None = None) -> list[Proposal]:
         rows = self.rows[part[: SEARCHED_ROWS if view is None else MOST_PROPOSING]]
-        least = least_rows(self.smallest * len(self.rows) / len(part), len(rows))
+        least = least_rows(self._least_share(part), len(rows))
         if view is None:
             return propose(rows, self.layout, least, self.rng)
         return propose_in([view], rows, self.layout, least, self.rng)

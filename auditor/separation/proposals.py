@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.distance import squareform
 
-from auditor.arrays import Floats, Ints
+from auditor.arrays import Floats, Ints, Mask
 from auditor.encoding.encoder import Layout
 from auditor.geometry import consecutive, k_means, squared_distances
 from auditor.separation.cells import Cells, linked_sides
@@ -144,10 +144,17 @@ def _thin_cuts(view: View, points: Floats, least: float) -> Iterator[Draft]:
     squares = squared_distances(linked, points)
     np.fill_diagonal(squares, squares.max())
     for side in sides[order[enough][:CUTS_A_DIVISION]]:
-        # Only rows that face the other side shape the border.
-        across = np.where(side[:, None] != side, squares[:, : len(linked)], np.inf)
-        facing = np.unique(across.argmin(axis=1))
+        facing = _bordering(squares[:, : len(linked)], side)
         left, right = facing[~side[facing]], facing[side[facing]]
         labels = consecutive(side[squares.argmin(axis=0)].astype(int))
         cut = Cut(view, linked[left], linked[right])
         yield Draft(cut, squares[np.r_[left, right]], labels)
+
+
+def _bordering(squares: Floats, side: Mask) -> Ints:
+    """The rows that face the other side, and as many more as keep every row nearest its own."""
+    kept = np.zeros(len(side), bool)
+    kept[np.where(side[:, None] != side, squares, np.inf).argmin(axis=1)] = True
+    while (astray := ~kept & (side[kept][squares[kept].argmin(axis=0)] != side)).any():
+        kept |= astray
+    return np.flatnonzero(kept)

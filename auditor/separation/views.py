@@ -32,6 +32,24 @@ class Peak(NamedTuple):
 def views_of(
     rows: Floats, layout: Layout, peaks: list[Peak], rng: np.random.Generator
 ) -> list[View]:
+    views = component_views(rows, layout)
+    if not layout.numbers:
+        return views
+    axes = views[-1].axes
+    if layout.numbers > 2:
+        peaked = np.zeros((len(axes), len(peaks)), np.float32)
+        for axis, peak in enumerate(peaks):
+            peaked[peak.column, axis] = peak.promise / peaks[0].promise
+        views.append(View("two-peaked", peaked, plain=True))
+    axes = axes[:, : min(MOST_WHITENED, len(rows) // ROWS_A_WHITENED_AXIS)]
+    axes = axes[:, (rows @ axes).var(axis=0) > 1e-6]
+    if axes.shape[1] >= 2:
+        views.append(View("whitened", _whitened_axes(rows, axes, layout, rng)))
+    return views
+
+
+def component_views(rows: Floats, layout: Layout) -> list[View]:
+    """The views that only spread chooses, so that none favours a chance gap. Numbers come last."""
     spread = covariance(rows)
     numbers = layout.numbers
     views = []
@@ -42,16 +60,8 @@ def views_of(
             views.append(View("shared", shared))
     if numbers:
         axes = np.zeros((len(spread), min(numbers, MOST_AXES)), np.float32)
-        variances, axes[:numbers] = leading(spread[:numbers, :numbers], MOST_AXES)
+        axes[:numbers] = leading(spread[:numbers, :numbers], MOST_AXES)[1]
         views.append(View("numbers", axes, plain=True))
-        if numbers > 2:
-            peaked = np.zeros((len(spread), len(peaks)), np.float32)
-            for axis, peak in enumerate(peaks):
-                peaked[peak.column, axis] = peak.promise / peaks[0].promise
-            views.append(View("two-peaked", peaked, plain=True))
-        count = min(MOST_WHITENED, len(rows) // ROWS_A_WHITENED_AXIS, (variances > 1e-6).sum())
-        if count >= 2:
-            views.append(View("whitened", _whitened_axes(rows, axes[:, :count], layout, rng)))
     return views
 
 

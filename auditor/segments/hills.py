@@ -1,0 +1,115 @@
+"""Divides a few rows where they are better told as separate hills than as one.
+
+The separation test spends half the rows on finding a cut and assumes nothing about shapes, so it
+cannot confirm a valley beside a group of a few dozen rows. A mixture can, by assuming roughly
+normal hills. That is too trusting for a verdict, but serves to count groups known to exist.
+"""
+
+from dataclasses import replace
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from auditor.arrays import Floats
+from auditor.encoding.encoder import Layout
+from auditor.geometry import dips, k_means
+from auditor.segments.mixture import Mixture
+from auditor.separation.blur import blur_along
+from auditor.separation.cells import linked_sides
+from auditor.separation.cuts import Cut, View
+
+#: Every further axis costs more parameters than a small part has rows to pay for.
+MOST_AXES = 3
+MOST_HILLS = 5
+#: Fewer rows than this clump by chance as tightly as a group does.
+FEWEST_IN_HILL = 12
+#: With more than this on both sides, the test can judge, and is not fooled by flat shapes.
+MOST_IN_SIDE = 80
+#: The log of the Bayes factor over one hill that is asked: about 50 to 1.
+CONVINCING = 4.0
+#: Even rows are fitted by hills with dips of about 0.5 between them. Two equal normal groups reach
+#: this depth at 3.7 standard deviations.
+SHALLOWEST = 0.65
+#: Where the highest path is this much denser than the straight one, in logs, the hills are
+#: pieces of one bent shape, unless even that path is all but empty.
+BENT = 0.5
+EMPTY = 0.98
+#: The share of an axis's variance that every hill keeps, so that none collapses on tied rows.
+LEAST_VARIANCE = 1e-3
+
+
+class Pass(NamedTuple):
+    """The lowest point on the way between two hills."""
+
+    depth: float
+    point: Floats
+
+
+def cut_between_hills(
+    rows: Floats, views: list[View], layout: Layout, least: float
+) -> tuple[Cut, float] | None:
+    """The cut at the deepest pass and its score there, with `least` rows on either side."""
+    # Only the most telling view is read: one with fewer axes shows a ring as two hills.
+    fits = [
+        _fit(rows, replace(view, axes=view.axes[:, :count]), layout)
+        for view in views
+        for count in range(1, min(view.axes.shape[1], MOST_AXES) + 1)
+    ]
+    gain, view, mixture = max(fits, key=lambda fit: fit[0])
+    if gain < CONVINCING:
+        return None
+    pairs = list(combinations(range(len(mixture.shares)), 2))
+    passes = {pair: _pass(mixture, *pair, view, layout) for pair in pairs}
+    sides, depths = linked_sides(np.array([each.depth for each in passes.values()]))
+    sizes = sides @ mixture.shares * len(rows)
+    smaller = np.minimum(sizes, len(rows) - sizes)
+    depths[(smaller < max(least, FEWEST_IN_HILL)) | (smaller > MOST_IN_SIDE)] = 0
+    if depths.max() < SHALLOWEST:
+        return None
+    side = sides[depths.argmax()]
+    across = (passes[one, other] for one, other in pairs if side[one] != side[other])
+    easiest = min(across, key=lambda each: each.depth)
+    # Borders are drawn where the hills are round.
+    turn = np.linalg.cholesky(np.linalg.inv(np.tensordot(mixture.shares, mixture.shapes, 1)))
+    centres = mixture.centres @ turn
+    cut = Cut(View("hills", (view.axes @ turn).astype(np.float32)), centres[~side], centres[side])
+    return cut, float(cut.score(easiest.point[None] @ turn)[0])
+
+
+def _fit(rows: Floats, view: View, layout: Layout) -> tuple[float, View, Mixture]:
+    """The best mixture in a view, and its gain in evidence over one hill."""
+    points = (rows @ view.axes).astype(float)
+    floor = np.diag(LEAST_VARIANCE * points.var(axis=0) + _blurs(view, layout) ** 2 + 1e-6)
+    counts = list(range(1, min(MOST_HILLS, max(len(rows) // FEWEST_IN_HILL, 1)) + 1))
+    mixtures, evidence = [], []
+    for start in k_means(points, counts):
+        mixtures.append(Mixture.fit(points, start, floor))
+        evidence.append(mixtures[-1].evidence(points))
+        # Three hills may pay where two do not.
+        if len(evidence) - np.argmax(evidence) > 2:
+            break
+    return max(evidence) - evidence[0], view, mixtures[np.argmax(evidence)]
+
+
+def _blurs(view: View, layout: Layout) -> Floats:
+    return blur_along(view.axes.T, layout)
+
+
+def _pass(mixture: Mixture, first: int, second: int, view: View, layout: Layout) -> Pass:
+    shape = mixture.shapes[[first, second]].mean(axis=0)
+    step = mixture.centres[second] - mixture.centres[first]
+    normal = np.linalg.solve(shape, step)
+    length = max(float(np.sqrt(normal @ step)), 1e-9)
+    normal, step = normal / length, step / length
+    # The floor blurs each axis, but a discrete column may jump further from one hill to the other.
+    needed = blur_along((view.axes @ normal)[None], layout, spread=1)[0] ** 2
+    lacking = max(needed - normal**2 @ _blurs(view, layout) ** 2, 0)
+    mixture = replace(mixture, shapes=mixture.shapes + lacking * np.outer(step, step))
+
+    ridge = mixture.ridge(first, second)
+    heights = mixture.log_density(ridge)
+    depths = dips(np.exp(heights - heights.max()), 1e-12)
+    detour = heights.min() - mixture.log_density(mixture.chord(first, second)).min()
+    bent = detour > BENT and depths.max() < EMPTY
+    return Pass(0.0 if bent else float(depths.max()), ridge[depths.argmax()])
