@@ -9,6 +9,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+
+# pandera would import this, and with it Spark, in the middle of the first check.
+import pandera.backends.pandas.builtin_checks as _builtin_checks  # noqa: F401
 import pandera.pandas as pandera
 from pandera import dtypes
 
