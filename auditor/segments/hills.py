@@ -30,7 +30,7 @@ MOST_IN_SIDE = 80
 CONVINCING = 4.0
 #: Even rows are fitted by hills with dips of about 0.5 between them. Two equal normal groups reach
 #: this depth at 3.7 standard deviations.
-SHALLOWEST = 0.65
+SHALLOWEST = 0.64
 #: Where the highest path is this much denser than the straight one, in logs, the hills are
 #: pieces of one bent shape, unless even that path is all but empty.
 BENT = 0.5

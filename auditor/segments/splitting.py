@@ -83,7 +83,8 @@ class Splitter:
         proposals = [p for view in (None, *found[:1]) for p in self._proposals(part, view)]
         proposals = sorted((p for p in proposals if p.worth > WORTHLESS), key=lambda p: -p.worth)
         first = self._clearest(part, proposals) or next(iter(proposals), None)
-        return self._grow(part, self._without_test(part, first) or (first and _as_split(first)))
+        split = self._without_test(part, first)
+        return self._grow(part, split or (_as_split(first) if first else None))
 
     def split_again(self, split: Split | None, part: Ints) -> Split | None:
         """The same splits, each sought afresh in its own view on these rows."""
@@ -125,7 +126,7 @@ class Splitter:
         within = replace(self, layout=self.layout.within(self.unfilled[part]))
         proposals = [p for p in within._proposals(part) if p.worth >= WORTH_TESTING]
         best = within._clearest(part, proposals)
-        return within._without_test(part, best) or (best and within._if_confirmed(part, best))
+        return within._without_test(part, best) or within._if_confirmed(part, best)
 
     def _without_test(self, part: Ints, best: Proposal | None) -> Split | None:
         """A gap that is beyond doubt, or else a pass between hills."""
@@ -138,7 +139,9 @@ class Splitter:
             return None
         return self._between_hills(part, component_views(self.rows[part], self.layout))
 
-    def _if_confirmed(self, part: Ints, best: Proposal) -> Split | None:
+    def _if_confirmed(self, part: Ints, best: Proposal | None) -> Split | None:
+        if best is None:
+            return None
         test, _ = measure_separation(
             self.unfilled[part], self.layout, self._least_share(part), self.rng, CONFIRMING_SPLITS
         )

@@ -22,6 +22,9 @@ FEWEST_NEIGHBOURS = 2
 REACH = 0.25
 #: Middle rows this close to the line between the sides, against the sides' own rows, are a waist.
 WAIST = 0.55
+#: Unless it is this crowded under a kernel that also feels its width. Then the sides are no wider
+#: than the waist, and all are one winding band.
+BAND = 0.8
 #: With more neighbours than this, the reach shrinks.
 ENOUGH_NEIGHBOURS = 15
 MOST_ROWS = 2000
@@ -31,7 +34,8 @@ COMPONENTS = 8
 MOST_COLUMNS = 30
 #: In standard deviations of a column. Less than this is what rounding leaves of the score itself.
 LEAST_SPREAD = 0.02
-#: Chance alone often puts a row or two in each third of a wide gap.
+#: Chance alone often puts a row or two in each third of a wide gap. So few make a neck only if
+#: they are as crowded as the sides.
 FEWEST_IN_THIRD = 3
 
 
@@ -50,7 +54,8 @@ def _neck(proposal: Proposal, scores: Floats, rows: Floats) -> float:
         np.linspace(windows.edges[2], windows.edges[3], 4), scores, side="right"
     )
     zones = [place == 0, place == 2, third == 1, third == 2, third == 3]
-    if min(zone.sum() for zone in zones) < FEWEST_IN_THIRD:
+    fewest = min(zone.sum() for zone in zones)
+    if not fewest:
         return 0.0
     centre = windows.valley
     reach = REACH * min(centre - np.median(scores[zones[0]]), np.median(scores[zones[1]]) - centre)
@@ -59,15 +64,16 @@ def _neck(proposal: Proposal, scores: Floats, rows: Floats) -> float:
     points = rows @ proposal.cut.view.axes
     own_view = [points] if proposal.blur < reach / 3 else []
     for space in own_view + _spaces(scores, proposal.cut.score(points), rows, place):
-        if _is_waist(space, place):
-            continue
         neck, side = _crowds(space / reach, zones)
-        if side > ENOUGH_NEIGHBOURS:
+        if _is_waist(space, place):
+            if neck < BAND * side:
+                continue
+        elif side > ENOUGH_NEIGHBOURS:
             # A kernel wider than a thin shape measures its width as well as its density.
             finer = (side / ENOUGH_NEIGHBOURS) ** (1 / space.shape[1])
             neck, side = _crowds(space / reach * finer, zones)
         densest = max(densest, neck / side)
-    return densest
+    return densest if fewest >= FEWEST_IN_THIRD or densest >= 1 else 0.0
 
 
 def _spaces(scores: Floats, unblurred: Floats, rows: Floats, place: Ints) -> list[Floats]:

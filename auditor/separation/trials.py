@@ -25,7 +25,7 @@ WINDOW_SHARE = 0.8
 #: Proposals that are checked for a neck before the best one has to do.
 CHECKED_PROPOSALS = 4
 #: A neck across a valley this deep marks a bent shape. Overlapping groups of unequal spread also
-#: show necks now and then, across shallower ones.
+#: show necks now and then, across shallower ones, so those count half.
 DEEP = 0.57
 
 
@@ -36,11 +36,12 @@ class Trial:
     proposal: Proposal | None
     #: The blurred score of each held-out row.
     held_out: Floats
-    #: Whether a deep valley was set aside because a dense path goes round it.
-    bent: bool = False
+    #: How much it speaks for a bent shape that a dense path goes round the valley, from 0 to 1.
+    bent: float = 0.0
 
     def set_aside(self) -> "Trial":
-        return replace(self, score=min(self.score, 0.0), depth=0.0, bent=self.depth >= DEEP)
+        bent = 1.0 if self.depth >= DEEP else 0.5
+        return replace(self, score=min(self.score, 0.0), depth=0.0, bent=bent)
 
 
 def run_trial(

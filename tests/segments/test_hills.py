@@ -68,3 +68,11 @@ def test_the_steps_of_a_discrete_column_are_no_hills():
     values = np.column_stack([rng.integers(2, size=100), rng.normal(size=100)])
     assert cut(values) is not None
     assert cut(values, jump=np.array([1.0, 0])) is None
+
+
+def test_thin_arms_that_wind_round_each_other_are_told_apart_to_their_tips():
+    turn = np.tile(np.linspace(1.5, 8, 130), 2)
+    arm = np.repeat([0, 1], 130)
+    angle = turn + np.pi * arm
+    result = auditor.audit(frame(np.column_stack([turn * np.cos(angle), turn * np.sin(angle)])))
+    assert adjusted_rand_score(arm, result.segments) == 1
