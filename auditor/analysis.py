@@ -72,7 +72,8 @@ def analyse(
 
     progress("finding the segments")
     divider = Divider(encoded, smallest, seed)
-    segments, view, drivers = divider.whole(), divider.principal, Drivers({}, None)
+    segments, view = Segmentation.whole(len(table.sample)), divider.principal
+    drivers = Drivers({}, None)
     if separation.p_value < WORTH_SEGMENTING:
         segments, view = divider.segments(found)
     if segments.count > 1:

@@ -10,6 +10,7 @@ EXACT_EIGEN = 100
 SEEDING_ROWS = 300
 #: From a start as good as Ward's, later steps move few rows.
 ROUNDS = 4
+MOST_ROUNDS = 50
 
 
 def squared_distances(points: Floats, others: Floats) -> Floats:
@@ -33,22 +34,34 @@ def consecutive(labels: Ints) -> Ints:
     return numbers[labels]
 
 
+def recentre(points: Floats, labels: Ints, centres: Floats) -> Floats:
+    """Moves each centre to the mean of its points; one without any stays."""
+    members = np.zeros((len(centres), len(points)), points.dtype)
+    members[labels, np.arange(len(points))] = 1
+    sizes = members.sum(axis=1, keepdims=True)
+    moved: Floats = np.divide(members @ points, sizes, out=centres.copy(), where=sizes > 0)
+    return moved
+
+
 def means(points: Floats, labels: Ints) -> Floats:
     """The centre of each label; the labels are consecutive."""
-    members = np.zeros((labels.max() + 1, len(labels)), points.dtype)
-    members[labels, np.arange(len(labels))] = 1
-    centres: Floats = members @ points / members.sum(axis=1, keepdims=True)
-    return centres
+    return recentre(points, labels, np.zeros((labels.max() + 1, points.shape[1]), points.dtype))
 
 
-def settle(points: Floats, centres: Floats, rounds: int = ROUNDS) -> Ints:
-    """Lloyd's k-means steps from these centres."""
-    labels = consecutive(nearest(points, centres))
+def lloyd(points: Floats, centres: Floats, rounds: int = MOST_ROUNDS) -> tuple[Floats, Ints]:
+    """The centres and labels after Lloyd's k-means steps from these centres."""
+    labels = nearest(points, centres)
     for _ in range(rounds):
-        before, labels = labels, consecutive(nearest(points, means(points, labels)))
+        centres = recentre(points, labels, centres)
+        before, labels = labels, nearest(points, centres)
         if np.array_equal(before, labels):
             break
-    return labels
+    return centres, labels
+
+
+def settle(points: Floats, labels: Ints, rounds: int = ROUNDS) -> Ints:
+    """A division of the first points, improved by k-means and extended to them all."""
+    return consecutive(lloyd(points, means(points[: len(labels)], labels), rounds)[1])
 
 
 def k_means(points: Floats, counts: list[int], rounds: int = ROUNDS) -> list[Ints]:
@@ -58,7 +71,7 @@ def k_means(points: Floats, counts: list[int], rounds: int = ROUNDS) -> list[Int
     """
     first = points[: max(SEEDING_ROWS, 8 * max(counts))]
     starts = _tree_divisions(linkage(first, "ward"), counts)
-    return [settle(points, means(first, start), rounds) for start in starts]
+    return [settle(points, start, rounds) for start in starts]
 
 
 def _tree_divisions(tree: Floats, counts: list[int]) -> list[Ints]:

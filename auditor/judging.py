@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from numbers import Integral
 
 import numpy as np
-import pandas as pd
 
 from auditor.analysis import Analysis
 from auditor.arrays import Ints
@@ -115,7 +114,7 @@ def _as_analysed(column: Column, analysis: Analysis) -> Column:
 
 
 def _without_groups(analysis: Analysis, table: Table, labels: str | None) -> Analysis:
-    whole = Segmentation(_all_alike(table.sample), (1.0,), _all_alike)
+    whole = Segmentation.whole(len(table.sample))
     validation = external(whole.labels, table.sample[labels]) if labels else None
     measures = {
         **analysis.measures,
@@ -127,10 +126,6 @@ def _without_groups(analysis: Analysis, table: Table, labels: str | None) -> Ana
     return replace(
         analysis, measures=measures, segments=whole, drivers=Drivers({}, None), external=validation
     )
-
-
-def _all_alike(rows: pd.DataFrame) -> Ints:
-    return np.zeros(len(rows), dtype=np.int64)
 
 
 def _published(validation: External, numbers: Ints) -> External:

@@ -35,7 +35,7 @@ def run(case):
     rows, truth, axes = (
         divider.filled[drawn],
         table.sample.truth[drawn],
-        divider.segments([])[1].axes,
+        divider.segments(None)[1].axes,
     )
     mixed = layout.numbers < len(layout.starts)
     return {

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from auditor.clusterers import genetic
-from auditor.clusterers.kmeans import lloyd, scan_k
+from auditor.clusterers.kmeans import scan_k
 from auditor.evidence.indices import Scorer
-from auditor.geometry import nearest, squared_distances
+from auditor.geometry import lloyd, nearest, squared_distances
 from auditor.rfm import customer_table
 from benchmarks.rfm import RETAIL
 

@@ -3,10 +3,9 @@
 import numpy as np
 
 from auditor.clusterers.genetic import count_exemplars, evolve
-from auditor.clusterers.kmeans import lloyd
 from auditor.clusterers.som import train_map
 from auditor.clusterers.task import Found, Task
-from auditor.geometry import nearest
+from auditor.geometry import lloyd, nearest
 
 #: Affinity propagation and the genetic fitness both take time quadratic in their rows.
 AFFINITY_ROWS = 120

@@ -9,9 +9,8 @@ from sklearn.cluster import affinity_propagation
 from sklearn.exceptions import ConvergenceWarning
 
 from auditor.arrays import Floats
-from auditor.clusterers.kmeans import recentre
 from auditor.clusterers.som import train_map
-from auditor.geometry import nearest, squared_distances
+from auditor.geometry import nearest, recentre, squared_distances
 
 POPULATION = 20
 GENERATIONS = 100

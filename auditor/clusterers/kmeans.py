@@ -14,7 +14,7 @@ from auditor.arrays import Floats, Ints
 from auditor.elbow import below_chord
 from auditor.evidence.indices import Scorer
 from auditor.evidence.records import Undefined
-from auditor.geometry import nearest, squared_distances
+from auditor.geometry import lloyd, squared_distances
 
 #: Two past the 30 groups that a table may have, so that the indices can be seen to turn.
 LARGEST_K = 32
@@ -25,25 +25,6 @@ SCAN_ROWS = 1000
 #: Rows tried as each new centre; the one that removes the most error is kept.
 CANDIDATES = 12
 STEPS_PER_K = 8
-FINAL_STEPS = 50
-
-
-def recentre(points: Floats, labels: Ints, centres: Floats) -> Floats:
-    """Move each centre to the mean of its points; one without any stays."""
-    members = np.zeros((len(centres), len(points)))
-    members[labels, np.arange(len(points))] = 1
-    sizes = np.bincount(labels, minlength=len(centres))[:, None]
-    return np.divide(members @ points, sizes, out=centres.copy(), where=sizes > 0)
-
-
-def lloyd(points: Floats, centres: Floats, steps: int = FINAL_STEPS) -> tuple[Floats, Ints]:
-    labels = nearest(points, centres)
-    for _ in range(steps):
-        centres = recentre(points, labels, centres)
-        before, labels = labels, nearest(points, centres)
-        if (labels == before).all():
-            break
-    return centres, labels
 
 
 def grow(points: Floats, generator: np.random.Generator) -> Iterator[tuple[Floats, Ints, float]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -34,8 +34,9 @@ class Divider:
     seed: int
 
     @cached_property
-    def donors(self) -> Floats:
-        return self.encoded.matrix[self.encoded.independent[:SHAPING_ROWS]]
+    def _fill(self) -> Callable[[Floats], Floats]:
+        donors = self.encoded.matrix[self.encoded.independent[:MOST_DONORS]]
+        return partial(fill_blanks, donors=donors, layout=self.encoded.encoder.layout, rng=None)
 
     @cached_property
     def filled(self) -> Floats:
@@ -57,19 +58,15 @@ class Divider:
         """The leading components of all the columns, which is what slices are cut from."""
         return View("principal", leading(covariance(self.rows), SLICE_AXES)[1])
 
-    def whole(self) -> Segmentation:
-        labels = np.zeros(len(self.encoded.matrix), int)
-        return Segmentation(labels, (1.0,), lambda frame: np.zeros(len(frame), int))
-
-    def segments(self, found: list[View]) -> tuple[Segmentation, View]:
-        """The groups, and a view that shows them. `found` are the separation test's views."""
+    def segments(self, found: View | None) -> tuple[Segmentation, View]:
+        """The groups, and a view that shows them. `found` is the separation test's view."""
         rng, layout = np.random.default_rng(self.seed), self.encoded.encoder.layout
         splitter = Splitter(
             self.rows, self.encoded.matrix[self.shaping], layout, self.smallest, rng
         )
         tree = splitter.split_all(found)
         if tree is None:
-            return self.whole(), self.principal
+            return Segmentation.whole(len(self.filled)), self.principal
 
         def again(drawn: Ints) -> Ints:
             redone = splitter.split_again(tree, drawn)
@@ -113,9 +110,6 @@ class Divider:
     def _slicing_again(self, count: int) -> Callable[[Ints], Ints]:
         return lambda drawn: self._slicing(self.rows[drawn], count)(self.rows)
 
-    def _fill(self, matrix: Floats) -> Floats:
-        return fill_blanks(matrix, self.donors, self.encoded.encoder.layout, None)
-
     def _segmentation(
         self,
         assign: Callable[[Floats], Ints],
@@ -130,11 +124,10 @@ class Divider:
         numbers[held[order]] = np.arange(len(held))
         stable = stability(consecutive(shaped), again, rng)[order]
 
-        encoder, donors = self.encoded.encoder, self.donors[:MOST_DONORS]
+        encoder, fill = self.encoded.encoder, self._fill
 
         # This is sent to Spark's executors, so it must not hold `self` and with it the sample.
         def label(frame: pd.DataFrame) -> Ints:
-            filled = fill_blanks(encoder(frame), donors, encoder.layout, None)
-            return numbers.take(assign(filled), mode="clip")
+            return numbers.take(assign(fill(encoder(frame))), mode="clip")
 
         return Segmentation(numbers[labels], tuple(stable.tolist()), label)

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from auditor.arrays import Ints
@@ -18,6 +20,11 @@ class Segmentation:
     stability: tuple[float, ...]
     #: Labels any rows that are typed like the sample.
     assign: Callable[[pd.DataFrame], Ints]
+
+    @classmethod
+    def whole(cls, rows: int) -> Self:
+        """A single segment, for a sample of this many rows."""
+        return cls(np.zeros(rows, int), (1.0,), lambda frame: np.zeros(len(frame), int))
 
     @property
     def count(self) -> int:

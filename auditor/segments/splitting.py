@@ -77,10 +77,10 @@ class Splitter:
     smallest: float
     rng: np.random.Generator
 
-    def split_all(self, found: list[View]) -> Split | None:
-        """The separation test has seen a valley, in the views `found`, so the first cut stands."""
+    def split_all(self, found: View | None) -> Split | None:
+        """The separation test has seen a valley, in the view `found`, so the first cut stands."""
         part = np.arange(len(self.rows))
-        proposals = [p for view in (None, *found[:1]) for p in self._proposals(part, view)]
+        proposals = self._proposals(part) + (self._proposals(part, found) if found else [])
         proposals = sorted((p for p in proposals if p.worth > WORTHLESS), key=lambda p: -p.worth)
         first = self._clearest(part, proposals) or next(iter(proposals), None)
         split = self._without_test(part, first)

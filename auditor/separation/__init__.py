@@ -43,7 +43,7 @@ PROFILE_REACH = 2.5
 
 def measure_readings(
     readings: list[Encoded], smallest: float, rng: np.random.Generator
-) -> tuple[Encoded, Separation, list[View]]:
+) -> tuple[Encoded, Separation, View | None]:
     """Tests each reading of a table and keeps the most telling. Its p-value pays for all."""
     tested = [
         (
@@ -58,8 +58,8 @@ def measure_readings(
     def doubt(separation: Separation) -> tuple[float, bool]:
         return min(separation.p_value, SAYS_NOTHING), separation.rows < separation.rows_needed
 
-    reading, separation, views = min(tested, key=lambda each: doubt(each[1]))
-    return reading, replace(separation, p_value=min(1.0, len(tested) * separation.p_value)), views
+    reading, separation, view = min(tested, key=lambda each: doubt(each[1]))
+    return reading, replace(separation, p_value=min(1.0, len(tested) * separation.p_value)), view
 
 
 def measure_separation(
@@ -68,8 +68,8 @@ def measure_separation(
     smallest: float,
     rng: np.random.Generator,
     most: int = MOST_SPLITS,
-) -> tuple[Separation, list[View]]:
-    """Tests independent rows. Also gives the view of each cut that held, strongest first."""
+) -> tuple[Separation, View | None]:
+    """Tests independent rows. Also gives the view of the strongest cut, if any held."""
     trials: list[Trial] = []
     counted = trials
     for pair in _split_trials(matrix, layout, smallest, rng, most):
@@ -87,7 +87,8 @@ def measure_separation(
         rows_needed=ROWS_FOR_A_CLEAN_GAP,
         profile=_profile(ranked[(len(ranked) - 1) // 2]) if trials else None,
     )
-    return separation, [t.proposal.cut.view for t in ranked if t.proposal and t.score > 0]
+    held = (trial.proposal.cut.view for trial in ranked if trial.proposal and trial.score > 0)
+    return separation, next(held, None)
 
 
 def _without_bends(trials: list[Trial]) -> list[Trial]:

@@ -24,7 +24,7 @@ def sharpen(rows: Floats, labels: Ints, layout: Layout) -> Cells | None:
             return None
         view = discriminant(rows, labels, layout)
         points = rows @ view.axes
-        labels = settle(points, means(points, labels))
+        labels = settle(points, labels)
     return Cells.of(view, points, labels)
 
 

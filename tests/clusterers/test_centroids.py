@@ -8,10 +8,10 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 from auditor.clusterers import centroids, genetic, run_clusterers
-from auditor.clusterers.kmeans import grow, lloyd
+from auditor.clusterers.kmeans import grow
 from auditor.clusterers.som import train_map
 from auditor.elbow import elbow
-from auditor.geometry import nearest
+from auditor.geometry import lloyd, nearest
 from auditor.graph import build_graph
 
 

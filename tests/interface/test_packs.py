@@ -4,6 +4,7 @@ import pytest
 
 from auditor import InputError
 from auditor.gate.packs import load_pack, shipped_packs
+from auditor.gate.verdict import CONFIRMED_GAP
 from auditor.settings import Settings
 
 EXTENDS = 'extends = "default"\n'
@@ -16,6 +17,11 @@ def by_name(pack):
 def test_three_packs_ship_and_strict_tests_all_that_default_does():
     assert list(shipped_packs()) == ["default", "paper", "strict"]
     assert by_name(load_pack("default")).keys() < by_name(load_pack("strict")).keys()
+
+
+def test_a_pack_without_a_gap_rule_reports_groups_where_the_default_pack_would():
+    rule = next(r for r in load_pack("default").rules if r.metric == CONFIRMED_GAP.metric)
+    assert (rule.operator, rule.threshold) == (CONFIRMED_GAP.operator, CONFIRMED_GAP.threshold)
 
 
 def test_paper_carries_its_method_and_hands_on_its_caution(write):
