@@ -245,6 +245,33 @@ def branch_readings(rng, n):
     return frame(values).join(text_frame(branch[:, None]))
 
 
+def night_shift(rng, n):
+    """Hours and months that lie across midnight and the new year."""
+    hour, month = rng.normal(23, 3, n).round() % 24, rng.normal(11, 1.5, n).round() % 12 + 1
+    return frame(cloud(rng, n, 2)).assign(hour=hour, month=month)
+
+
+def computed_flags(rng, n):
+    values = np.exp(4 + 0.5 * cloud(rng, n, 4)).round(2)
+    income, rent, savings, debt = values.T
+    return frame(values).assign(
+        solvent=income + savings > rent + debt,
+        strained=rent / income > 1.1,
+        eligible=(income > 50) & (savings > 45),
+        tier=np.array(list("CBA"))[np.digitize(income + savings, [95, 140])],
+    )
+
+
+def claim_sizes(rng, n):
+    """Three amounts that are zero for whoever made no claim."""
+    values = cloud(rng, n, 3)
+    counts = rng.poisson(np.exp(0.5 * values[:, 2] - 0.3))
+    sizes = rng.lognormal(6, 0.5, (n, counts.max())) * (np.arange(counts.max()) < counts[:, None])
+    paid, largest = sizes.sum(axis=1).round(2), sizes.max(axis=1).round(2)
+    mean = (paid / counts.clip(1)).round(2)
+    return frame(values[:, :2]).assign(claims=counts, paid=paid, largest=largest, mean=mean)
+
+
 def plain_groups(rng, n):
     values, truth = planted(rng, n, rng.integers(2, 6))
     return frame(values).assign(truth=truth)
@@ -440,7 +467,8 @@ ONE_POPULATION = [
     star_ratings, price_list, fee_with_surcharge, funnel, one_ring, horseshoe, s_curve,
     repeat_visits, shared_hurdle, one_significant_digit, office_hours, dates_as_numbers,
     daily_readings, mostly_blank_columns, discounted_orders, copied_answers,
-    approvals, free_shipping, branch_readings, floored_at_zero,
+    approvals, free_shipping, branch_readings, floored_at_zero, night_shift, computed_flags,
+    claim_sizes,
 ]  # fmt: skip
 GROUPED = [
     plain_groups, capped_groups, rounded_groups, groups_with_blank_blocks,

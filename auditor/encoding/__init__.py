@@ -1,7 +1,7 @@
 """Turns a table's sample into a matrix in which distance means something."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from auditor.encoding.derived import find_derived
 from auditor.encoding.encoder import Encoder, fit_encoder
 from auditor.encoding.entities import find_entities
 from auditor.encoding.variables import Variable, variables_of
+from auditor.encoding.zeros import amounts_of_events
 from auditor.errors import InputError
 from auditor.table.records import Kind, Table
 
@@ -72,6 +73,12 @@ def encode(table: Table, entity: str | None = None, looked_up: Collection[str] =
         raise InputError(
             f"The table has too few rows to compare once {entity or 'blank rows'} count as one."
         )
+    amounts = amounts_of_events(values[rows], np.array([v.kind is Kind.NUMBER for v in variables]))
+    for at in np.flatnonzero(amounts):
+        variables[at] = replace(variables[at], zero_is_blank=True)
+        values[:, at] = variables[at].read(sample)
+    seldom = amounts & (np.isnan(values[rows]).mean(axis=0) > BLANKEST_COLUMN)
+    variables, values = keep(~seldom, "is zero in most rows, along with a count")
     variables, values = keep(_varies(values[rows]), "has one value for all entities")
 
     derived = find_derived(values[rows], np.array([variable.is_number for variable in variables]))

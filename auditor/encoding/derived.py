@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
 from auditor.arrays import Floats, Ints, Mask
 from auditor.encoding.dependence import Ranked
+from auditor.encoding.thresholds import find_thresholded
 
 #: Agreement that marks a copy. Categories that name one group 96% of the time stay near 0.85.
 COPY = 0.96
@@ -22,8 +24,9 @@ LARGEST_MISS = 0.5
 FEWEST_ROWS = 20
 #: The share of the rows for which a copy must have the only value.
 WORTH_FILLING = 0.02
-#: Under this share of values, or of positive ones for a product, a column is no term.
-USABLE_SHARE = 0.55
+#: Under this share of values, or of positive ones for a product, a column is no term. Sparse
+#: columns get a search of their own, since they leave few rows in which to see the others.
+USABLE_SHARES = (0.55, 0.3)
 FORMULA_ROWS = 500
 FORMULA_TERMS = 100
 #: A term with at most this many values can hide a jump inside the formula's result.
@@ -40,14 +43,13 @@ def find_derived(values: Floats, is_number: Mask) -> dict[int, list[int]]:
     loose: list[int] = []
 
     def add_formulas(tolerance: float) -> None:
-        for logged in (False, True):
-            terms = [
-                at
-                for at in order
-                if at not in derived and (is_number[at] or ranked.distinct[at] == 2)
-            ]
+        for share, logged in product(USABLE_SHARES, (False, True)):
+            usable = values > 0 if logged else ~np.isnan(values)
+            flags = (ranked.distinct == 2) & (not logged)
+            fit = (usable.mean(axis=0) >= share) & (flags | is_number & (ranked.distinct > 2))
+            terms = [at for at in order if fit[at] and at not in derived]
             for result, parts, exact in _formulas(
-                values, terms, ranked.distinct, logged, tolerance
+                np.where(usable, values, np.nan), terms, ranked.distinct, logged, tolerance
             ):
                 derived[result] = parts
                 if not exact and len(parts) == 1 and ranked.distinct[result] > STEPPED:
@@ -60,7 +62,11 @@ def find_derived(values: Floats, is_number: Mask) -> dict[int, list[int]]:
     # Two measurements that each follow a code, with noise of their own, make three witnesses.
     followed = Counter(derived[result][0] for result in loose)
     witnesses = [result for result in loose if followed[derived[result][0]] > 1]
-    return {result: parts for result, parts in derived.items() if result not in witnesses}
+    derived = {result: parts for result, parts in derived.items() if result not in witnesses}
+    kept = np.setdiff1d(np.arange(len(is_number)), list(derived))
+    # A number that is left out as a formula's result may still be what a threshold is set on.
+    flags = find_thresholded(values, is_number, ranked.distinct, kept)
+    return derived | flags
 
 
 def _copies(ranked: Ranked, gone: list[int]) -> dict[int, list[int]]:
@@ -98,8 +104,7 @@ def _formulas(
     formula of smooth terms hides no jump, and its result may show groups best, so it stays.
     Gives each result, its terms, and whether it is exact.
     """
-    usable = values > 0 if logged else ~np.isnan(values)
-    terms, complete = _jointly_usable(usable, terms[:FORMULA_TERMS])
+    terms, complete = _jointly_usable(~np.isnan(values), terms[:FORMULA_TERMS])
     columns = values[complete[:FORMULA_ROWS]][:, terms]
     if len(columns) < FEWEST_ROWS or distinct[terms].min(initial=STEPPED + 1) > STEPPED:
         return
@@ -125,7 +130,7 @@ def _jointly_usable(usable: Mask, terms: list[int]) -> tuple[list[int], Ints]:
     kept, complete = [], np.ones(len(usable), bool)
     for term in terms:
         both = complete & usable[:, term]
-        if usable[:, term].mean() >= USABLE_SHARE and both.sum() >= FEWEST_ROWS:
+        if both.sum() >= FEWEST_ROWS:
             kept.append(term)
             complete = both
     return kept, np.flatnonzero(complete)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from auditor.arrays import Floats
+from auditor.encoding.cycles import Cycle, find_cycle
 from auditor.encoding.jumps import is_coded, jump
 from auditor.table.records import Kind
 
@@ -24,6 +25,7 @@ FARTHEST = 1e4
 
 @dataclass(frozen=True)
 class NumberScale:
+    cycle: Cycle | None
     #: Above this size values are logged (as asinh, which allows zero); None for no log.
     log_from: float | None
     centre: float
@@ -31,12 +33,15 @@ class NumberScale:
     jump: float
 
     def __call__(self, values: Floats) -> Floats:
+        values = self.cycle.opened(values) if self.cycle else values
         scaled: Floats = (_logged(values, self.log_from) - self.centre) / self.spread
         return scaled.clip(-FARTHEST, FARTHEST)
 
 
 def fit_scale(values: Floats, kind: Kind) -> NumberScale:
     """`values` has no blanks and at least two different numbers."""
+    cycle = find_cycle(values) if kind is Kind.NUMBER else None
+    values = cycle.opened(values) if cycle else values
     log_from = _log_from(values) if kind is Kind.NUMBER else None
     logged = _logged(values, log_from)
     body = _body(logged)
@@ -48,7 +53,7 @@ def fit_scale(values: Floats, kind: Kind) -> NumberScale:
         step = max(step, min(MONTH, 2 * spread))
     # A rare flag or count has almost no spread; its steps must not outweigh every other column.
     spread = max(spread, step / 3) if np.ptp(body) else max(step / 2, float(np.ptp(logged)) / 4)
-    return NumberScale(log_from, float((body / size).mean()) * size, spread, step / spread)
+    return NumberScale(cycle, log_from, float((body / size).mean()) * size, spread, step / spread)
 
 
 def _log_from(values: Floats) -> float | None:

@@ -20,6 +20,8 @@ class Variable:
     kind: Kind
     #: The levels in code order. For dummies, the level at which each is set.
     levels: tuple[str, ...] = ()
+    #: Whether a zero means that the number does not apply.
+    zero_is_blank: bool = False
 
     @property
     def name(self) -> str:
@@ -33,7 +35,8 @@ class Variable:
         """The numbers or level codes, NaN for blanks. An unseen level gets the next code."""
         column = frame[self.name]
         if self.kind is Kind.NUMBER:
-            return column.to_numpy(float, na_value=np.nan)
+            numbers = column.to_numpy(float, na_value=np.nan)
+            return np.where(numbers == 0, np.nan, numbers) if self.zero_is_blank else numbers
         if self.kind is Kind.DATE:
             seconds = (column - pd.Timestamp(0, tz=column.dt.tz).as_unit("s")).dt.total_seconds()
             return seconds.to_numpy(float, na_value=np.nan)

@@ -4,6 +4,7 @@ import pytest
 
 from auditor.encoding import encode
 from auditor.encoding.blanks import fill_blanks
+from auditor.encoding.cycles import find_cycle
 from auditor.encoding.jumps import is_coded, jump
 from auditor.errors import InputError
 from auditor.table import read_table
@@ -137,3 +138,40 @@ def test_blanks_are_filled_from_the_rows_own_group(rng):
     filled = fill_blanks(result.matrix, result.matrix, result.encoder.layout, None)
     assert ((filled[:, -1] > 0) == (read.sample.truth == "1")).all()
     assert np.abs(filled[:, -1]).min() > 0.5
+
+
+@pytest.mark.parametrize(
+    ("period", "first", "step"),
+    [(12, 1, 1), (24, 0, 1), (24, 0, 0.01), (31, 1, 1), (52, 1, 1), (360, 0, 0.1), (86_400, 0, 60)],
+)
+def test_a_hill_across_the_seam_of_a_cycle_is_made_whole(rng, period, first, step):
+    unwrapped = step * (rng.normal(0.97, 0.1, 2000).clip(0.65, 1.3) * period / step).round()
+    values = unwrapped % period + first
+    np.testing.assert_allclose(find_cycle(values).opened(values), unwrapped + first)
+
+
+def test_other_numbers_with_the_range_of_a_cycle_are_left_alone(rng):
+    counts = np.r_[np.arange(24), rng.geometric(0.25, 2000).clip(max=24) - 1]
+    capped = rng.normal(6.5, 6, 2000).round().clip(1, 12)
+    daytime = rng.normal(12, 4.5, 2000).round() % 24
+    for values in (counts, capped, daytime, rng.integers(24, size=2000)):
+        assert find_cycle(values.astype(float)) is None
+
+
+def test_flags_that_thresholds_on_several_numbers_set_are_left_out():
+    derived = encoded(generate(families.computed_flags, rows=800)).derived
+    assert derived.keys() == {"solvent", "strained", "eligible", "tier"}
+    assert derived["strained"] == "determined by n0 and n1"
+
+
+def test_a_flag_with_exceptions_or_one_that_names_a_group_stays(rng):
+    values, truth = planted(rng, 800, groups=2, gap=7)
+    noisy = values[:, 0] + values[:, 1] + 0.5 * rng.normal(size=800) > 0
+    assert encoded(frame(values).assign(member=truth == 1, approved=noisy)).derived == {}
+
+
+@pytest.mark.parametrize(("events", "blank"), [(1, True), (12, False)])
+def test_amounts_do_not_apply_without_events_unless_none_is_far_from_the_usual(rng, events, blank):
+    count = rng.poisson(events, 600) * (rng.random(600) < 0.8)
+    amounts = frame(rng.lognormal(size=(600, 2)) * (count > 0)[:, None]).assign(count=count)
+    assert np.isnan(encoded(amounts).matrix).sum() == blank * 2 * (count == 0).sum()

@@ -1,0 +1,98 @@
+"""Finds flags and tiers that thresholds on several numbers set, such as "eligible" or "at risk".
+
+Each repeats what the numbers say and adds a jump, so a few of them tear one population apart.
+"""
+
+import numpy as np
+from scipy.special import expit
+
+from auditor.arrays import Floats, Ints, Mask
+
+#: A flag or tier has at most this many levels, and a number that sets it has more.
+MOST_LEVELS = 6
+ROWS = 1000
+#: The numbers that go most with a level are tried as its terms.
+MOST_TERMS = 10
+#: With fewer rows a term on either side, chance alone lets some threshold fit.
+ROWS_A_TERM = 4
+FEWEST_IN_SIDE = 25
+#: The share of the smaller side that a rule may get wrong, as rounding makes it.
+WRONG = 0.02
+#: The share of a level's variance that a straight line explains. A threshold through one hill gives
+#: at most 0.75. More means that the numbers leave a gap there, and that the level names a group.
+EXPLAINED = (0.12, 0.78)
+NEWTON_STEPS = 14
+#: The share of rows in which a number must have a value to be a term.
+KNOWN = 0.8
+
+
+def find_thresholded(
+    values: Floats, is_number: Mask, distinct: Ints, among: Ints
+) -> dict[int, list[int]]:
+    """Maps each flag or tier that a rule sets to the numbers in that rule."""
+    values = values[:ROWS]
+    usable = is_number & (distinct > MOST_LEVELS) & ((~np.isnan(values)).mean(axis=0) >= KNOWN)
+    terms = np.flatnonzero(usable & (np.fmin.reduce(values) < np.fmax.reduce(values)))
+    stepped = among[distinct[among] <= MOST_LEVELS]
+    if len(terms) < 2 or not len(stepped):
+        return {}
+    numbers = values[:, terms]
+    positive = np.nanmin(numbers, axis=0) > 0
+    # Sums are straight in the numbers themselves, and products and ratios in their logs.
+    scales = [numbers, np.log(numbers, out=numbers.copy(), where=positive)][: 1 + positive.any()]
+    scales = list(map(_standard, scales))
+    found = {}
+    for at in stepped:
+        column = values[:, at]
+        levels = np.unique(column[~np.isnan(column)])
+        rules = [_rule(scales, column, level) for level in levels]
+        sources = [rule for rule in rules if rule is not None]
+        # One rule settles a flag. Of tiers, the two outer ones have a rule.
+        if len(sources) >= (1 if len(levels) == 2 else 2):
+            found[int(at)] = terms[np.unique(np.concatenate(sources))].tolist()
+    return found
+
+
+def _standard(numbers: Floats) -> Floats:
+    numbers = numbers / np.nanmax(np.abs(numbers), axis=0)
+    scaled: Floats = (numbers - np.nanmean(numbers, axis=0)) / np.nanstd(numbers, axis=0)
+    return scaled
+
+
+def _rule(scales: list[Floats], column: Floats, level: float) -> Ints | None:
+    """The numbers whose limits, with one limit on a sum of them, single out the level's rows."""
+    for numbers in scales:
+        known = ~np.isnan(column)
+        likeness = np.abs((column == level)[known] @ np.nan_to_num(numbers[known]))
+        terms = np.argsort(-likeness)[:MOST_TERMS]
+        known &= ~np.isnan(numbers[:, terms]).any(axis=1)
+        points, is_set = numbers[known][:, terms], column[known] == level
+        smaller = min(is_set.sum(), (~is_set).sum())
+        if smaller < max(FEWEST_IN_SIDE, ROWS_A_TERM * len(terms)):
+            return None
+        points = np.column_stack([points, np.ones(len(points))])
+        weights = np.linalg.solve(_ridged(points.T @ points), is_set @ points)
+        if not EXPLAINED[0] < (points @ weights).var() / is_set.var() < EXPLAINED[1]:
+            continue
+        own = points[is_set]
+        inside = ((points >= own.min(axis=0)) & (points <= own.max(axis=0))).all(axis=1)
+        if _misses(points[inside], is_set[inside]) <= WRONG * smaller:
+            sizes = np.abs(weights[:-1])
+            return terms[np.flatnonzero(sizes >= sizes.max() / 4)]
+    return None
+
+
+def _misses(points: Floats, is_set: Mask) -> int:
+    """The fewest rows that logistic regression gets wrong on its way to a perfect fit."""
+    weights, fewest = np.zeros(points.shape[1]), int((~is_set).sum())
+    for _ in range(NEWTON_STEPS):
+        chance = expit(points @ weights)
+        curvature = (points.T * (chance * (1 - chance))) @ points
+        weights += np.linalg.solve(_ridged(curvature), (is_set - chance) @ points)
+        fewest = min(fewest, int(((points @ weights > 0) != is_set).sum()))
+    return fewest
+
+
+def _ridged(gram: Floats) -> Floats:
+    """Solvable even where one number is a sum of others."""
+    return gram + 1e-4 * np.eye(len(gram))
