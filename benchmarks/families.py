@@ -272,6 +272,58 @@ def claim_sizes(rng, n):
     return frame(values[:, :2]).assign(claims=counts, paid=paid, largest=largest, mean=mean)
 
 
+def floor_areas(rng, n):
+    """Two areas that are equal wherever there is no cellar."""
+    total = rng.lognormal(4.8, 0.35, n).round(1)
+    cellar = (total * rng.uniform(0.2, 0.45, n) * (rng.random(n) < 0.4)).round(1)
+    return frame(cloud(rng, n, 2)).assign(total=total, cellar=cellar, upstairs=total - cellar)
+
+
+def instalments(rng, n):
+    """A curved formula with a term of two values."""
+    amount, months = rng.lognormal(9, 0.6, n).round(), rng.choice([36, 60], n)
+    rate = rng.normal(11, 2.5, n).clip(3).round(2)
+    monthly = amount * rate / 1200 / (1 - (1 + rate / 1200) ** -months)
+    return pd.DataFrame(
+        {"amount": amount, "months": months, "rate": rate, "monthly": monthly.round(2)}
+    )
+
+
+def ageing_buckets(rng, n):
+    amount, days = rng.lognormal(7, 0.9, n).round(2), rng.exponential(40, n).round()
+    buckets = amount[:, None] * (np.digitize(days, [30, 60, 90])[:, None] == np.arange(4))
+    return frame(buckets).assign(amount=amount, days=days)
+
+
+def contract_ends(rng, n):
+    """The end is one of three lengths after the start, and no column says which."""
+    start = rng.uniform(0, 1000, n).round()
+    end = start + rng.choice([365, 730, 1095], n)
+    return frame(cloud(rng, n, 2)).assign(start=dates(start), end=dates(end))
+
+
+def calendar_columns(rng, n):
+    day = dates(rng.uniform(0, 729, n))
+    parts = {"year": day.year, "quarter": day.quarter, "month": day.month_name()}
+    return frame(cloud(rng, n, 2)).assign(day=day, **parts, weekend=day.weekday > 4)
+
+
+def bounces(rng, n):
+    pages = rng.geometric(0.38, n)
+    seconds, clicks = rng.gamma(1.2 * (pages - 1), 45).round(), pages + rng.poisson(1.5 * pages)
+    return frame(cloud(rng, n, 2)).assign(pages=pages, seconds=seconds, clicks=clicks)
+
+
+def rainfall(rng, n):
+    rain = rng.gamma(0.8, 6, n) * (rng.random(n) < 0.35)
+    return frame(cloud(rng, n, 2)).assign(rain=rain.round(1))
+
+
+def missed_tests(rng, n):
+    marks = (78 + 10 * cloud(rng, n, 6)).round().clip(max=100)
+    return frame(marks * (rng.random(marks.shape) > 0.07))
+
+
 def plain_groups(rng, n):
     values, truth = planted(rng, n, rng.integers(2, 6))
     return frame(values).assign(truth=truth)
@@ -460,6 +512,21 @@ def satellites(rng, n):
     return frame(centres[truth] + spread * rng.normal(size=(n, 2))).assign(truth=truth)
 
 
+def groups_with_their_own_fields(rng, n):
+    """Each group lacks a column that the others have, beside a category that says nothing."""
+    values, truth = planted(rng, n, width=6, gap=12)
+    values[np.arange(n), truth] = np.nan
+    return frame(values).join(text_frame(rng.integers(7, size=(n, 1)))).assign(truth=truth)
+
+
+def groups_with_their_own_rates(rng, n):
+    """In each group an amount is another multiple of a count."""
+    values, truth = planted(rng, n, groups=2, width=3)
+    count = 1 + rng.poisson(1.5, n)
+    amount = count * rng.lognormal(np.where(truth, 5, 2), 0.15)
+    return frame(values).assign(count=count, amount=amount.round(2), truth=truth)
+
+
 ONE_POPULATION = [
     plain_normal, flat_box, capped, coarsely_rounded, placeholder_codes, zeros_for_blanks,
     mean_filled, blank_blocks, many_blanks, near_duplicate_numbers, near_duplicate_category,
@@ -468,7 +535,8 @@ ONE_POPULATION = [
     repeat_visits, shared_hurdle, one_significant_digit, office_hours, dates_as_numbers,
     daily_readings, mostly_blank_columns, discounted_orders, copied_answers,
     approvals, free_shipping, branch_readings, floored_at_zero, night_shift, computed_flags,
-    claim_sizes,
+    claim_sizes, floor_areas, instalments, ageing_buckets, contract_ends, calendar_columns,
+    bounces, rainfall, missed_tests,
 ]  # fmt: skip
 GROUPED = [
     plain_groups, capped_groups, rounded_groups, groups_with_blank_blocks,
@@ -478,4 +546,5 @@ GROUPED = [
     yes_no_groups, heavy_tailed_groups, groups_on_orders, sheared_groups, nested_shells,
     groups_named_by_a_flag, small_distant_group, groups_joined_to_cities,
     fields_that_do_not_apply, numbered_tiers, two_currencies_with_blanks, satellites,
+    groups_with_their_own_fields, groups_with_their_own_rates,
 ]  # fmt: skip

@@ -1,17 +1,18 @@
 """Turns a table's sample into a matrix in which distance means something."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from auditor.arrays import Floats, Ints, Mask
+from auditor.encoding.calendar import find_calendar_parts
 from auditor.encoding.copies import without_near_copies
-from auditor.encoding.derived import find_derived
-from auditor.encoding.encoder import Encoder, fit_encoder
+from auditor.encoding.derived import find_derived, stepped_results
+from auditor.encoding.encoder import Encoder, Layout, fit_encoder
 from auditor.encoding.entities import find_entities
-from auditor.encoding.variables import Variable, variables_of
-from auditor.encoding.zeros import amounts_of_events
+from auditor.encoding.variables import Selection, variables_of
+from auditor.encoding.zeros import find_empty_zeros
 from auditor.errors import InputError
 from auditor.table.records import Kind, Table
 
@@ -52,51 +53,52 @@ def encodings(table: Table, entity: str | None = None) -> list[Encoded]:
 def encode(table: Table, entity: str | None = None, looked_up: Collection[str] = ()) -> Encoded:
     sample = table.sample
     kinds = {c.name: c.kind for c in table.columns if c.used and c.name not in looked_up}
-    variables = variables_of(sample, kinds)
-    values = np.array([variable.read(sample) for variable in variables]).T
+    used = Selection(sample, variables_of(sample, kinds))
     uninformative = dict.fromkeys(
         looked_up, "is looked up: it repeats on rows that are otherwise unalike"
     )
+    uninformative |= used.drop(_constant(used.values), "has one value in the rows drawn")
+    blanks = np.isnan(used.values).mean(axis=0)
+    uninformative |= used.drop(blanks > max(BLANKEST_COLUMN, blanks.min()), "is mostly blank")
+    parts = find_calendar_parts(used.values, used.is_number, np.flatnonzero(used.are(Kind.DATE)))
+    derived = used.drop_each({at: f"determined by {used.names[by]}" for at, by in parts.items()})
 
-    def keep(kept: Mask, reason: str) -> tuple[list[Variable], Floats]:
-        for at in np.flatnonzero(~kept):
-            uninformative.update(dict.fromkeys(variables[at].columns, reason))
-        return [variables[at] for at in np.flatnonzero(kept)], values[:, kept]
-
-    variables, values = keep(_varies(values), "has one value in the rows drawn")
-    blanks = np.isnan(values).mean(axis=0)
-    variables, values = keep(blanks <= max(BLANKEST_COLUMN, blanks.min()), "is mostly blank")
     keys = [column.name for column in table.columns if column.kind is Kind.KEY]
-    entities = find_entities(sample, variables, values, keys, entity)
-    entity, rows = entities.how, entities.rows[_telling(values[entities.rows])]
+    entities = find_entities(sample, used.variables, used.values, keys, entity)
+    entity, rows = entities.how, entities.rows[_telling_rows(used.values[entities.rows])]
     if len(rows) < 2:
         raise InputError(
             f"The table has too few rows to compare once {entity or 'blank rows'} count as one."
         )
-    amounts = amounts_of_events(values[rows], np.array([v.kind is Kind.NUMBER for v in variables]))
-    for at in np.flatnonzero(amounts):
-        variables[at] = replace(variables[at], zero_is_blank=True)
-        values[:, at] = variables[at].read(sample)
-    seldom = amounts & (np.isnan(values[rows]).mean(axis=0) > BLANKEST_COLUMN)
-    variables, values = keep(~seldom, "is zero in most rows, along with a count")
-    variables, values = keep(_varies(values[rows]), "has one value for all entities")
 
-    derived = find_derived(values[rows], np.array([variable.is_number for variable in variables]))
-    reasons = {
-        name: "determined by " + " and ".join(variables[source].name for source in sources)
-        for at, sources in derived.items()
-        for name in variables[at].columns
-    }
-    kept = [at for at in range(len(variables)) if at not in derived]
-    encoder = fit_encoder([variables[at] for at in kept], values[rows][:, kept])
+    amounts = find_empty_zeros(used.values, used.are(Kind.NUMBER))
+    used.take_zero_for_blank(amounts)
+    seldom = amounts & (np.isnan(used.values[rows]).mean(axis=0) > BLANKEST_COLUMN)
+    uninformative |= used.drop(seldom, "is zero in most rows, along with a count")
+    uninformative |= used.drop(_constant(used.values[rows]), "has one value for all entities")
+    derived |= used.drop_each(find_derived(used.values[rows], used.is_number, used.names))
+
+    encoder = fit_encoder(used.variables, used.values[rows])
     matrix = encoder(sample)
     apart = rows[without_near_copies(matrix[rows], encoder.layout.numbers)]
     if len(apart) < len(rows):
         entity = entity or "near copies of a row"
-    return Encoded(matrix, encoder, apart, entity, reasons, uninformative, entities.attributes)
+    return Encoded(matrix, encoder, apart, entity, derived, uninformative, entities.attributes)
 
 
-def _telling(values: Floats) -> Mask:
+def telling_columns(rows: Floats, layout: Layout) -> Mask:
+    """The encoded columns that say something of their own about this part of the rows.
+
+    One that does not apply here holds only what other rows lent it. One that is a multiple of a
+    count here repeats its steps, though other groups have other multiples.
+    """
+    telling: Mask = np.isnan(rows).mean(axis=0) <= BLANKEST_COLUMN
+    numbers = np.flatnonzero(telling[: layout.numbers])
+    telling[numbers[stepped_results(rows[:, numbers].astype(float))]] = False
+    return telling
+
+
+def _telling_rows(values: Floats) -> Mask:
     """The rows that have enough values of their own to count as evidence."""
     known, width = (~np.isnan(values)).sum(axis=1), values.shape[1]
     least = max((1 - BLANKEST_ROW) * width, min(FEWEST_KNOWN, width / 2))
@@ -104,8 +106,8 @@ def _telling(values: Floats) -> Mask:
     return telling
 
 
-def _varies(values: Floats) -> Mask:
+def _constant(values: Floats) -> Mask:
     varies: Mask = np.fmin.reduce(values) < np.fmax.reduce(values)
     if not varies.any():
         raise InputError("The rows are all but alike: no usable column varies among those drawn.")
-    return varies
+    return ~varies

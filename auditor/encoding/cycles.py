@@ -1,4 +1,4 @@
-"""Hours, months and angles wrap round, which tears a population that lies across the seam in two."""
+"""Hours, months and angles wrap round, which tears apart a population across the seam."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from auditor.arrays import Floats
+from auditor.encoding.jumps import HEAVY_SHARE, SPIKE_RATIO
 
 #: Months, hours, days of the month and weeks, when they are whole numbers that fill the cycle.
 COUNTED_PERIODS = (12, 24, 31, 52, 53)
@@ -16,8 +17,6 @@ FILLED = 0.955
 BINS = 24
 #: Both ends must be this many times as crowded as the thinnest place.
 CROWDED = 2
-#: An end that stands this far above its neighbours is a cap or a spike at zero, not a seam.
-SPIKE = 2.5
 
 
 class Cycle(NamedTuple):
@@ -36,11 +35,12 @@ def find_cycle(values: Floats) -> Cycle | None:
         return None
     bins = period if period < MEASURED_PERIODS[1] else BINS
     counts = np.bincount(((values - low) * bins / period + 1e-9).astype(int) % bins, minlength=bins)
-    across = np.r_[counts[-2:], counts[:2]] + 2.0
-    if (across[1:3] > SPIKE * np.sqrt(across[:2] * across[2:])).any():
+    ends = counts[[0, -1]]
+    # An end that is a spike may be a cap or a floor, and is blurred as one.
+    if bins == period and (ends > SPIKE_RATIO * counts[[1, -2]] + 4).all():
         return None
     density = gaussian_filter1d(counts.astype(float), bins / BINS, mode="wrap")
-    if min(density[0], density[-1]) < CROWDED * (density.min() + 1):
+    if ends.min() < max(CROWDED * (density.min() + 1), HEAVY_SHARE * len(values)):
         return None
     return Cycle(period, low + int(density.argmin()) * period / bins)
 

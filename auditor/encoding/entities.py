@@ -22,6 +22,9 @@ ATTRIBUTE = 0.9
 RESEMBLANCE = 0.4
 #: A category needs more, since its levels may simply belong to different groups.
 CLOSE_RESEMBLANCE = 0.8
+#: Random rows differ this much in a column with up to 80% zeros. In an emptier one, ties agree
+#: for no reason.
+VARIED = 0.16
 FEW_BLANKS = 0.05
 #: A column drifts with time if its agreement falls by this much between near and far rows.
 FADING = 0.3
@@ -125,7 +128,8 @@ def _naming_variable(ranked: Ranked, is_key: Mask) -> tuple[int | None, Ints]:
             pairs, tied = ranked.neighbours(at)
             fixed = fixed[ranked.agreement(pairs[~tied], fixed) < CLOSE_RESEMBLANCE]
             fixed = fixed[ranked.distinct[fixed] > 2]
-        telling = is_key[at] or len(fixed) >= 3 or (ranked.distinct[fixed] > FEW_VALUES).any()
+        fine = (ranked.distinct[fixed] > FEW_VALUES) & (ranked.by_chance[fixed] > VARIED)
+        telling = is_key[at] or len(fixed) >= 3 or fine.any()
         many = ranked.distinct[at] >= MANY_ENTITIES or 2 * len(fixed) >= len(others)
         if telling and many and len(fixed) > len(best[1]):
             best = int(at), fixed

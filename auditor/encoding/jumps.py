@@ -45,15 +45,18 @@ def jump(values: Floats, *, coded: bool) -> float:
         return 0.0
     heavy = counts >= max(4, HEAVY_SHARE * len(values))
     if coded:
-        return max(_step(levels, heavy), 2 * _closing_blur(levels, counts, None))
+        return max(_step(levels, heavy), 2 * _closing_blur(levels, counts, None, 0))
     beside = np.maximum(np.r_[0, counts[:-1]], np.r_[counts[1:], 0])
     spikes = heavy & (counts > SPIKE_RATIO * beside + 4)
     step = _step(levels, heavy & ~spikes)
     if len(levels) < len(values) / 2:
         step = max(step, float(np.median(np.diff(levels))))
+    # A log sets the floor of a falling count apart from the rest, as if it were a spike.
+    spikes[0] |= heavy[0] and counts[0] > counts[1]
     if not spikes.any():
         return step
-    return max(step, 2 * _closing_blur(levels, counts, np.where(spikes, beside - 1, counts)))
+    levelled = np.where(spikes, beside - 1, counts)
+    return max(step, 2 * _closing_blur(levels, counts, levelled, step / 2))
 
 
 def _step(levels: Floats, heavy: Mask) -> float:
@@ -64,7 +67,7 @@ def _step(levels: Floats, heavy: Mask) -> float:
     return float(steps[heavy].max(initial=0))
 
 
-def _closing_blur(levels: Floats, counts: Ints, levelled: Ints | None) -> float:
+def _closing_blur(levels: Floats, counts: Ints, levelled: Ints | None, least: float) -> float:
     """The least blur that leaves only the valleys of the `levelled` counts, or none at all."""
     low, high = levels[np.searchsorted(counts.cumsum() / counts.sum(), [0.002, 0.998])]
     if low == high:
@@ -73,13 +76,15 @@ def _closing_blur(levels: Floats, counts: Ints, levelled: Ints | None) -> float:
     places, span = (levels - low) / (high - low), (-0.125, 1.125)
     observed = np.histogram(places, GRID, span, weights=counts.astype(float))[0]
     smooth = None if levelled is None else np.histogram(places, GRID, span, weights=levelled)[0]
-    for blur in np.geomspace(1.5, GRID / 2.5, 24):
+    cell = (span[1] - span[0]) / GRID * (high - low)
+    # Under a smaller blur, the gaps between steps would pass for the column's own valleys.
+    for blur in np.geomspace(np.clip(least / cell, 1.5, GRID / 2.5), GRID / 2.5, 24):
         light = HEAVY_SHARE * counts.sum() / (blur * np.sqrt(2 * np.pi))
         own = np.zeros(GRID) if smooth is None else _depths(smooth, blur, light)
         added = _depths(observed, blur, light) - own
         if added[own < OWN_VALLEY].max() < TOLERATED_DEPTH:
             break
-    return float(blur * (span[1] - span[0]) / GRID * (high - low))
+    return float(blur * cell)
 
 
 def _depths(counts: Floats | Ints, blur: float, light: float) -> Floats:

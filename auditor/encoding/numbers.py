@@ -17,8 +17,8 @@ STRONG_SKEW = 0.7
 REFUND_SHARE = 0.02
 #: From this share on zero is a usual value, and is kept close to the smallest amounts.
 HELD_ZEROS = 0.005
-#: In seconds. Nights, weekends and billing cycles leave gaps in dates that are not groups.
-MONTH = 31 * 86_400
+#: In days. Nights, weekends and billing cycles leave gaps in dates that are not groups.
+MONTH = 31
 #: No value is left further out than this, which keeps float32 products finite.
 FARTHEST = 1e4
 

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from auditor.arrays import Floats, Ints, Mask
 
-#: A flag or tier has at most this many levels, and a number that sets it has more.
+#: A flag or tier has at most this many levels.
 MOST_LEVELS = 6
 ROWS = 1000
 #: The numbers that go most with a level are tried as its terms.
@@ -31,7 +31,12 @@ def find_thresholded(
 ) -> dict[int, list[int]]:
     """Maps each flag or tier that a rule sets to the numbers in that rule."""
     values = values[:ROWS]
-    usable = is_number & (distinct > MOST_LEVELS) & ((~np.isnan(values)).mean(axis=0) >= KNOWN)
+    usable = (
+        np.isin(np.arange(len(distinct)), among)
+        & is_number
+        & (distinct > 2)
+        & ((~np.isnan(values)).mean(axis=0) >= KNOWN)
+    )
     terms = np.flatnonzero(usable & (np.fmin.reduce(values) < np.fmax.reduce(values)))
     stepped = among[distinct[among] <= MOST_LEVELS]
     if len(terms) < 2 or not len(stepped):
@@ -41,11 +46,12 @@ def find_thresholded(
     # Sums are straight in the numbers themselves, and products and ratios in their logs.
     scales = [numbers, np.log(numbers, out=numbers.copy(), where=positive)][: 1 + positive.any()]
     scales = list(map(_standard, scales))
-    found = {}
+    found: dict[int, list[int]] = {}
     for at in stepped:
         column = values[:, at]
         levels = np.unique(column[~np.isnan(column)])
-        rules = [_rule(scales, column, level) for level in levels]
+        others = np.flatnonzero(~np.isin(terms, [at, *found]))
+        rules = [_rule(scales, others, column, level) for level in levels]
         sources = [rule for rule in rules if rule is not None]
         # One rule settles a flag. Of tiers, the two outer ones have a rule.
         if len(sources) >= (1 if len(levels) == 2 else 2):
@@ -59,25 +65,26 @@ def _standard(numbers: Floats) -> Floats:
     return scaled
 
 
-def _rule(scales: list[Floats], column: Floats, level: float) -> Ints | None:
+def _rule(scales: list[Floats], others: Ints, column: Floats, level: float) -> Ints | None:
     """The numbers whose limits, with one limit on a sum of them, single out the level's rows."""
-    for numbers in scales:
-        known = ~np.isnan(column)
-        likeness = np.abs((column == level)[known] @ np.nan_to_num(numbers[known]))
-        terms = np.argsort(-likeness)[:MOST_TERMS]
-        known &= ~np.isnan(numbers[:, terms]).any(axis=1)
-        points, is_set = numbers[known][:, terms], column[known] == level
-        smaller = min(is_set.sum(), (~is_set).sum())
-        if smaller < max(FEWEST_IN_SIDE, ROWS_A_TERM * len(terms)):
-            return None
-        points = np.column_stack([points, np.ones(len(points))])
-        weights = np.linalg.solve(_ridged(points.T @ points), is_set @ points)
-        if not EXPLAINED[0] < (points @ weights).var() / is_set.var() < EXPLAINED[1]:
-            continue
-        own = points[is_set]
-        inside = ((points >= own.min(axis=0)) & (points <= own.max(axis=0))).all(axis=1)
+    known = ~np.isnan(column)
+    likeness = np.abs((column == level)[known] @ np.nan_to_num(scales[-1][known]))
+    terms = others[np.argsort(-likeness[others])[:MOST_TERMS]]
+    known &= ~np.isnan(scales[0][:, terms]).any(axis=1)
+    is_set = column[known] == level
+    smaller = min(is_set.sum(), (~is_set).sum())
+    if smaller < max(FEWEST_IN_SIDE, ROWS_A_TERM * len(terms)):
+        return None
+    spaces = [np.column_stack([scale[known][:, terms], np.ones(len(is_set))]) for scale in scales]
+    lines = [np.linalg.solve(_ridged(points.T @ points), is_set @ points) for points in spaces]
+    explained = max((points @ line).var() for points, line in zip(spaces, lines, strict=True))
+    if not EXPLAINED[0] < explained / is_set.var() < EXPLAINED[1]:
+        return None
+    own = spaces[0][is_set]
+    inside = ((spaces[0] >= own.min(axis=0)) & (spaces[0] <= own.max(axis=0))).all(axis=1)
+    for points, line in zip(spaces, lines, strict=True):
         if _misses(points[inside], is_set[inside]) <= WRONG * smaller:
-            sizes = np.abs(weights[:-1])
+            sizes = np.abs(line[:-1])
             return terms[np.flatnonzero(sizes >= sizes.max() / 4)]
     return None
 

@@ -1,16 +1,17 @@
 """Reads the table's columns as variables: numbers, or categories with coded levels."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from auditor.arrays import Floats
+from auditor.arrays import Floats, Mask
 from auditor.table.records import Kind
 
 #: Flags count as dummies of one category once chance would have made them overlap this often.
 OVERLAPS_EXPECTED = 10
+DAY = 86_400
 
 
 @dataclass(frozen=True)
@@ -32,14 +33,14 @@ class Variable:
         return self.kind in (Kind.NUMBER, Kind.DATE, Kind.ORDERED)
 
     def read(self, frame: pd.DataFrame) -> Floats:
-        """The numbers or level codes, NaN for blanks. An unseen level gets the next code."""
+        """The numbers, days or level codes, NaN for blanks. An unseen level gets the next code."""
         column = frame[self.name]
         if self.kind is Kind.NUMBER:
             numbers = column.to_numpy(float, na_value=np.nan)
             return np.where(numbers == 0, np.nan, numbers) if self.zero_is_blank else numbers
         if self.kind is Kind.DATE:
             seconds = (column - pd.Timestamp(0, tz=column.dt.tz).as_unit("s")).dt.total_seconds()
-            return seconds.to_numpy(float, na_value=np.nan)
+            return seconds.to_numpy(float, na_value=np.nan) / DAY
         if len(self.columns) > 1:
             dummies = zip(self.columns, self.levels, strict=True)
             is_set = [(frame[name] == level).to_numpy(bool) for name, level in dummies]
@@ -47,6 +48,41 @@ class Variable:
         codes = pd.Index(self.levels).get_indexer(column.cat.categories)
         codes[codes < 0] = len(self.levels)
         return np.append(codes, np.nan)[column.cat.codes.to_numpy()]
+
+
+class Selection:
+    """The variables that are still in use, and a column of values for each."""
+
+    def __init__(self, sample: pd.DataFrame, variables: list[Variable]) -> None:
+        self.variables = variables
+        self.values: Floats = np.array([variable.read(sample) for variable in variables]).T
+
+    @property
+    def names(self) -> list[str]:
+        return [variable.name for variable in self.variables]
+
+    @property
+    def is_number(self) -> Mask:
+        return np.array([variable.is_number for variable in self.variables])
+
+    def are(self, kind: Kind) -> Mask:
+        return np.array([variable.kind is kind for variable in self.variables])
+
+    def drop_each(self, reasons: Mapping[int, str]) -> dict[str, str]:
+        """Drops the variables at these places, and gives the reason for each of their columns."""
+        dropped = {name: why for at, why in reasons.items() for name in self.variables[at].columns}
+        kept = [at for at in range(len(self.variables)) if at not in reasons]
+        if dropped:
+            self.variables, self.values = [self.variables[at] for at in kept], self.values[:, kept]
+        return dropped
+
+    def drop(self, which: Mask, reason: str) -> dict[str, str]:
+        return self.drop_each(dict.fromkeys(np.flatnonzero(which).tolist(), reason))
+
+    def take_zero_for_blank(self, which: Mask) -> None:
+        for at in np.flatnonzero(which):
+            self.variables[at] = replace(self.variables[at], zero_is_blank=True)
+            self.values[self.values[:, at] == 0, at] = np.nan
 
 
 def variables_of(sample: pd.DataFrame, kinds: Mapping[str, Kind]) -> list[Variable]:

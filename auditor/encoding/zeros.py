@@ -1,38 +1,71 @@
-"""Finds amounts that are zero only because a count of events is: no claims, so no claim sizes.
+"""Finds numbers in which zero means "none" or "does not apply", and is no measure of size.
 
-Such a zero means "does not apply". Read as an amount, it would repeat the count's first step in
-every one of those columns, and set the rows without events apart as a group.
+Read as amounts, such zeros set their rows apart in several columns at once, and the blur that
+hides them also hides real valleys.
 """
 
 import numpy as np
 
 from auditor.arrays import Floats, Mask
+from auditor.encoding.jumps import FEW_VALUES, SPIKE_RATIO
 
 FEWEST_ZEROS = 5
-#: The share of the zeros that may differ, as refunds and free items make them.
+#: The share of an amount's zeros that may miss its count's, as refunds and free items make them.
 DIFFERING = 0.02
-#: A single event must be this common against the commonest number of events. Otherwise the rows
+#: One event must be this common against the commonest number of events. Otherwise the rows
 #: without any do stand apart, as dormant accounts from busy ones.
 USUAL_SINGLES = 0.5
-#: One amount beside its count is a pair, and the blur already takes a pair for a copy.
-FEWEST_AMOUNTS = 2
+#: Zeros are strays up to this share of the rows, unless this share of them are zero in another
+#: column too: that may be what a group has in common.
+MOST_STRAYS = 0.2
+TOGETHER = 0.5
 
 
-def amounts_of_events(values: Floats, is_number: Mask) -> Mask:
-    numbers = np.flatnonzero(is_number & ((values == 0).sum(axis=0) >= FEWEST_ZEROS))
-    zero = (values[:, numbers] == 0).astype(np.float32)
-    other = (np.abs(values[:, numbers]) > 0).astype(np.float32)
-    differing = zero.T @ other
-    alike = differing + differing.T <= DIFFERING * (zero.T @ zero)
-    np.fill_diagonal(alike, False)
+def find_empty_zeros(values: Floats, is_number: Mask) -> Mask:
+    numbers = values[:, is_number]
     found = np.zeros(len(is_number), bool)
-    for at in np.flatnonzero(alike.sum(axis=1) >= FEWEST_AMOUNTS):
-        if not found[numbers[at]] and _counts_events(values[:, numbers[at]]):
-            found[numbers[alike[at]]] = True
+    found[is_number] = _amounts_of_events(numbers) | _stray_zeros(numbers)
+    return found
+
+
+def _amounts_of_events(numbers: Floats) -> Mask:
+    """Zero wherever a count is at its floor: no claims, no claim size; one page, no duration."""
+    floors = np.fmin.reduce(numbers, initial=np.inf)
+    zero, filled, lowest, higher = (
+        rows.astype(np.float32)
+        for rows in (numbers == 0, np.abs(numbers) > 0, numbers == floors, numbers > floors)
+    )
+    shared = lowest.T @ zero
+    follows = lowest.T @ filled + higher.T @ zero <= DIFFERING * shared
+    follows &= shared >= FEWEST_ZEROS
+    np.fill_diagonal(follows, False)
+    found = np.zeros(len(floors), bool)
+    for at in np.flatnonzero(follows.any(axis=1)):
+        if not found[at] and _counts_events(numbers[:, at]):
+            found |= follows[at]
     return found
 
 
 def _counts_events(column: Floats) -> bool:
-    levels, rows = np.unique(column[np.abs(column) > 0], return_counts=True)
-    whole = len(levels) > 1 and levels[0] == 1 and (levels == np.round(levels)).all()
-    return bool(whole and rows[0] >= USUAL_SINGLES * rows.max())
+    levels, rows = np.unique(column[~np.isnan(column)], return_counts=True)
+    if len(levels) < 3 or levels[0] not in (0, 1) or (levels != np.round(levels)).any():
+        return False
+    return bool(levels[1] == levels[0] + 1 and rows[1] >= USUAL_SINGLES * rows[1:].max())
+
+
+def _stray_zeros(numbers: Floats) -> Mask:
+    """A spike at zero in a few rows that are zero in nothing else: a missed test, an idle month."""
+    zero = (numbers == 0).astype(np.float32)
+    counts = zero.sum(axis=0)
+    found: Mask = (counts >= FEWEST_ZEROS) & (counts <= MOST_STRAYS * len(numbers))
+    together = zero[:, found].T @ zero
+    together[np.arange(found.sum()), np.flatnonzero(found)] = 0
+    # A column that is mostly zero shares every other's zeros by chance.
+    chance = counts / len(numbers)
+    beyond = (together / counts[found, None] - chance) / (1 - chance).clip(min=0.1)
+    found[found] = beyond.max(axis=1, initial=0) < TOGETHER
+    for at in np.flatnonzero(found):
+        _, rows = np.unique(numbers[np.abs(numbers[:, at]) > 0, at], return_counts=True)
+        found[at] = len(rows) > FEW_VALUES and counts[at] > SPIKE_RATIO * rows[0] + 4
+        found[at] &= np.nanmin(numbers[:, at]) == 0
+    return found

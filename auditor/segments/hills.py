@@ -44,6 +44,8 @@ class Pass(NamedTuple):
 
     depth: float
     point: Floats
+    #: The direction that best tells the two hills apart.
+    normal: Floats
 
 
 def cut_between_hills(
@@ -56,7 +58,7 @@ def cut_between_hills(
         for view in views
         for count in range(1, min(view.axes.shape[1], MOST_AXES) + 1)
     ]
-    gain, view, mixture = max(fits, key=lambda fit: fit[0])
+    gain, view, mixture, floor = max(fits, key=lambda fit: fit[0])
     if gain < CONVINCING:
         return None
     pairs = list(combinations(range(len(mixture.shares)), 2))
@@ -68,16 +70,32 @@ def cut_between_hills(
     if depths.max() < SHALLOWEST:
         return None
     side = sides[depths.argmax()]
-    across = (passes[one, other] for one, other in pairs if side[one] != side[other])
-    easiest = min(across, key=lambda each: each.depth)
+    pair = min((p for p in pairs if side[p[0]] != side[p[1]]), key=lambda p: passes[p].depth)
+    if not _are_two(mixture, pair, (rows @ view.axes).astype(float), passes[pair].normal, floor):
+        return None
     # Borders are drawn where the hills are round.
     turn = np.linalg.cholesky(np.linalg.inv(np.tensordot(mixture.shares, mixture.shapes, 1)))
     centres = mixture.centres @ turn
     cut = Cut(View("hills", (view.axes @ turn).astype(np.float32)), centres[~side], centres[side])
-    return cut, float(cut.score(easiest.point[None] @ turn)[0])
+    return cut, float(cut.score(passes[pair].point[None] @ turn)[0])
 
 
-def _fit(rows: Floats, view: View, layout: Layout) -> tuple[float, View, Mixture]:
+def _are_two(
+    mixture: Mixture, pair: tuple[int, int], points: Floats, normal: Floats, floor: Floats
+) -> bool:
+    """Whether these hills beat one on their own rows, and also a plateau, as dates make."""
+    hills = mixture.likeliest(points)
+    points, second = points[np.isin(hills, pair)], hills[np.isin(hills, pair)] == pair[1]
+    if second.all() or not second.any():
+        return False
+    one, two = (Mixture.fit(points, start.astype(int), floor) for start in (0 * second, second))
+    scores, rows = points @ normal, len(points)
+    width = np.ptp(scores) * (rows + 1) / (rows - 1)
+    plateau = rows * np.log(np.sqrt(2 * np.pi * np.e) * scores.std() / width)
+    return bool(two.evidence(points) - one.evidence(points) > max(plateau, 0))
+
+
+def _fit(rows: Floats, view: View, layout: Layout) -> tuple[float, View, Mixture, Floats]:
     """The best mixture in a view, and its gain in evidence over one hill."""
     points = (rows @ view.axes).astype(float)
     floor = np.diag(LEAST_VARIANCE * points.var(axis=0) + _blurs(view, layout) ** 2 + 1e-6)
@@ -89,7 +107,7 @@ def _fit(rows: Floats, view: View, layout: Layout) -> tuple[float, View, Mixture
         # Three hills may pay where two do not.
         if len(evidence) - np.argmax(evidence) > 2:
             break
-    return max(evidence) - evidence[0], view, mixtures[np.argmax(evidence)]
+    return max(evidence) - evidence[0], view, mixtures[np.argmax(evidence)], floor
 
 
 def _blurs(view: View, layout: Layout) -> Floats:
@@ -112,4 +130,4 @@ def _pass(mixture: Mixture, first: int, second: int, view: View, layout: Layout)
     depths = dips(np.exp(heights - heights.max()), 1e-12)
     detour = heights.min() - mixture.log_density(mixture.chord(first, second)).min()
     bent = detour > BENT and depths.max() < EMPTY
-    return Pass(0.0 if bent else float(depths.max()), ridge[depths.argmax()])
+    return Pass(0.0 if bent else float(depths.max()), ridge[depths.argmax()], normal)

@@ -50,6 +50,10 @@ class Mixture:
         density: Floats = np.logaddexp.reduce(self._log_densities(points))
         return density
 
+    def likeliest(self, points: Floats) -> Ints:
+        hills: Ints = self._log_densities(points).argmax(axis=0)
+        return hills
+
     def evidence(self, points: Floats) -> float:
         """The log-likelihood less Schwarz's price for the parameters."""
         hills, axes = self.centres.shape

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from auditor.arrays import Floats, Ints, Mask
+from auditor.encoding import telling_columns
 from auditor.encoding.encoder import Layout
 from auditor.segments.hills import cut_between_hills
 from auditor.separation import FEWEST_ROWS, NEARLY_EMPTY, measure_separation
@@ -46,6 +47,12 @@ class Split:
 
     def goes_right(self, rows: Floats) -> Mask:
         return self.cut.score(rows @ self.cut.view.axes) > self.border
+
+    def among(self, columns: Mask) -> "Split":
+        """The same split for wider rows, of which it read these columns."""
+        axes = np.zeros((len(columns), self.cut.view.axes.shape[1]), np.float32)
+        axes[columns] = self.cut.view.axes
+        return replace(self, cut=replace(self.cut, view=replace(self.cut.view, axes=axes)))
 
     def assign(self, rows: Floats) -> Ints:
         """Numbers the final parts from left to right."""
@@ -123,14 +130,24 @@ class Splitter:
     def _next(self, part: Ints) -> Split | None:
         if len(part) < FEWEST_ROWS or self._least_share(part) > 0.5:
             return None
-        within = replace(self, layout=self.layout.within(self.unfilled[part]))
-        proposals = [p for p in within._proposals(part) if p.worth >= WORTH_TESTING]
-        best = within._clearest(part, proposals)
-        return within._without_test(part, best) or within._if_confirmed(part, best)
+        known = telling_columns(self.unfilled[part], self.layout)
+        if not known.any():
+            return None
+        unfilled = self.unfilled[part][:, known]
+        layout = self.layout.keeping(known).within(unfilled)
+        rows, smallest = self.rows[part][:, known], self._least_share(part)
+        split = Splitter(rows, unfilled, layout, smallest, self.rng)._further()
+        return split and split.among(known)
+
+    def _further(self) -> Split | None:
+        """A split of all these rows, if there is enough evidence for one."""
+        part = np.arange(len(self.rows))
+        best = self._clearest(part, [p for p in self._proposals(part) if p.worth >= WORTH_TESTING])
+        return self._without_test(part, best) or self._if_confirmed(part, best)
 
     def _without_test(self, part: Ints, best: Proposal | None) -> Split | None:
         """A gap that is beyond doubt, or else a pass between hills."""
-        if np.isnan(self.unfilled[part]).mean() >= FEW_BLANKS:
+        if np.isnan(self.unfilled[part][:, self.layout.starts]).mean() >= FEW_BLANKS:
             return None
         strong = best and best.worth >= BEYOND_DOUBT and len(part) >= 2 * self.rows.shape[1]
         if best and strong and best.windows.depth(best.blurred(self.rng)) >= NEARLY_EMPTY:

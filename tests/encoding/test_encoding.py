@@ -165,13 +165,65 @@ def test_flags_that_thresholds_on_several_numbers_set_are_left_out():
 
 
 def test_a_flag_with_exceptions_or_one_that_names_a_group_stays(rng):
-    values, truth = planted(rng, 800, groups=2, gap=7)
-    noisy = values[:, 0] + values[:, 1] + 0.5 * rng.normal(size=800) > 0
+    truth = rng.integers(2, size=800)
+    values = rng.normal(size=(800, 5)) + 3.2 * truth[:, None]
+    noisy = values[:, 0] - values[:, 1] + 0.5 * rng.normal(size=800) > 0
     assert encoded(frame(values).assign(member=truth == 1, approved=noisy)).derived == {}
 
 
 @pytest.mark.parametrize(("events", "blank"), [(1, True), (12, False)])
 def test_amounts_do_not_apply_without_events_unless_none_is_far_from_the_usual(rng, events, blank):
-    count = rng.poisson(events, 600) * (rng.random(600) < 0.8)
+    count = rng.poisson(events, 600) * (rng.random(600) < 0.7)
     amounts = frame(rng.lognormal(size=(600, 2)) * (count > 0)[:, None]).assign(count=count)
     assert np.isnan(encoded(amounts).matrix).sum() == blank * 2 * (count == 0).sum()
+
+
+@pytest.mark.parametrize(
+    ("family", "gone"),
+    [
+        (families.floor_areas, {"upstairs"}),
+        (families.instalments, {"monthly"}),
+        (families.ageing_buckets, {"n0", "n1", "n2", "n3"}),
+        (families.calendar_columns, {"year", "quarter", "month", "weekend"}),
+    ],
+    ids=lambda case: getattr(case, "__name__", ""),
+)
+def test_columns_that_repeat_a_jump_are_left_out_and_their_sources_stay(family, gone):
+    result = encoded(generate(family, rows=3000))
+    assert result.derived.keys() == gone
+    assert len(result.independent) > 2500
+
+
+def test_one_of_two_dates_a_hidden_length_apart_is_left_out():
+    assert encoded(generate(families.contract_ends, rows=500)).derived.keys() in (
+        {"start"},
+        {"end"},
+    )
+
+
+def test_numbers_that_only_correlate_closely_both_stay(rng):
+    base = rng.lognormal(5, 1, 2000)
+    near = base * np.exp(rng.laplace(0, 0.25, 2000))
+    assert encoded(pd.DataFrame({"base": base, "near": near}).round(2)).derived == {}
+
+
+def test_rare_flags_are_no_results_of_a_formula(rng):
+    table = frame(rng.poisson(0.6, (2000, 2))).join(frame(rng.lognormal(size=(2000, 2)), "m"))
+    flags = (rng.random((2000, 3)) < 0.1) & (table.n0 == 0).to_numpy()[:, None]
+    assert encoded(table.join(frame(flags, "f"))).derived == {}
+
+
+def test_a_spike_at_zero_is_blurred_however_finely_the_rest_is_rounded():
+    rain = generate(families.rainfall, rows=10_000)[["rain"]]
+    rounded, exact = (
+        encoded(table).encoder.layout.jumps[0]
+        for table in (rain, rain * np.random.default_rng(0).uniform(0.9, 1.1, rain.shape))
+    )
+    assert rounded == pytest.approx(exact, rel=0.25)
+
+
+@pytest.mark.parametrize(("together", "blank"), [(False, True), (True, False)])
+def test_a_few_zeros_are_blanks_unless_the_same_rows_have_more(rng, together, blank):
+    zero = rng.random((1000, 1 if together else 3)) < 0.1
+    table = frame(rng.lognormal(3, 0.3, (1000, 3)) * ~zero).assign(other=rng.normal(size=1000))
+    assert np.isnan(encoded(table).matrix).sum() == blank * zero.sum()

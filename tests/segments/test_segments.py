@@ -83,3 +83,12 @@ def test_finding_no_groups_is_disagreement():
     nothing = np.zeros(100, int)
     assert agreed(graph=SEGMENTS, centroid=nothing, density=nothing - 1) == (0, 0)
     assert agreed(graph=SEGMENTS, centroid=np.arange(100) % 2) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    "family", [families.groups_with_their_own_fields, families.groups_with_their_own_rates]
+)
+def test_a_group_is_not_split_by_borrowed_values_or_by_the_steps_of_a_count(family):
+    table = generate(family, rows=2500)
+    groups = table.pop("truth").nunique()
+    assert auditor.audit(table).metrics["segments.count"] == groups
