@@ -513,9 +513,9 @@ def satellites(rng, n):
 
 
 def groups_with_their_own_fields(rng, n):
-    """Each group lacks a column that the others have, beside a category that says nothing."""
+    """A column does not apply to one group, beside a category that says nothing."""
     values, truth = planted(rng, n, width=6, gap=12)
-    values[np.arange(n), truth] = np.nan
+    values[truth == 0, 0] = np.nan
     return frame(values).join(text_frame(rng.integers(7, size=(n, 1)))).assign(truth=truth)
 
 

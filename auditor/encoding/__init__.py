@@ -9,7 +9,7 @@ from auditor.arrays import Floats, Ints, Mask
 from auditor.encoding.calendar import find_calendar_parts
 from auditor.encoding.copies import without_near_copies
 from auditor.encoding.derived import find_derived, stepped_results
-from auditor.encoding.encoder import Encoder, Layout, fit_encoder
+from auditor.encoding.encoder import Encoder, fit_encoder
 from auditor.encoding.entities import find_entities
 from auditor.encoding.variables import Selection, variables_of
 from auditor.encoding.zeros import find_empty_zeros
@@ -27,6 +27,8 @@ FEWEST_KNOWN = 3
 class Encoded:
     #: One row for each row of the sample, with NaN for blanks.
     matrix: Floats
+    #: The same rows of the numbers alone, as they were written.
+    numbers: Floats
     encoder: Encoder
     #: The rows that count as evidence, one for each entity, in the sample's random order.
     independent: Ints
@@ -83,18 +85,19 @@ def encode(table: Table, entity: str | None = None, looked_up: Collection[str] =
     apart = rows[without_near_copies(matrix[rows], encoder.layout.numbers)]
     if len(apart) < len(rows):
         entity = entity or "near copies of a row"
-    return Encoded(matrix, encoder, apart, entity, derived, uninformative, entities.attributes)
+    numbers, attributes = used.values[:, used.is_number], entities.attributes
+    return Encoded(matrix, numbers, encoder, apart, entity, derived, uninformative, attributes)
 
 
-def telling_columns(rows: Floats, layout: Layout) -> Mask:
+def telling_columns(rows: Floats, numbers: Floats) -> Mask:
     """The encoded columns that say something of their own about this part of the rows.
 
     One that does not apply here holds only what other rows lent it. One that is a multiple of a
     count here repeats its steps, though other groups have other multiples.
     """
     telling: Mask = np.isnan(rows).mean(axis=0) <= BLANKEST_COLUMN
-    numbers = np.flatnonzero(telling[: layout.numbers])
-    telling[numbers[stepped_results(rows[:, numbers].astype(float))]] = False
+    known = np.flatnonzero(telling[: numbers.shape[1]])
+    telling[known[stepped_results(numbers[:, known])]] = False
     return telling
 
 

@@ -30,6 +30,8 @@ RARELY_SET = 0.85
 #: Under this share of values, or of positive ones for a product, a column is no term. Sparse
 #: columns get a search of their own, since they leave few rows in which to see the others.
 USABLE_SHARES = (0.55, 0.3)
+#: With more negative values than refunds give, a column is no factor in a product.
+SIGNED = 0.1
 FEWEST_ROWS = 20
 MOST_ROWS = 500
 MOST_TERMS = 100
@@ -61,6 +63,7 @@ class FormulaSearch:
             scaled = np.log(np.where(values > 0, values, np.nan), out=values.copy(), where=logs)
             gated = logs & ((values == 0).mean(axis=0) >= self.lump)
             shares = (~np.isnan(scaled)).mean(axis=0)
+            shares[logs & ((values < 0).mean(axis=0) > SIGNED)] = 0
             searched: list[int] = []
             for share in USABLE_SHARES:
                 gone = [formula.result for formula in found]

@@ -11,6 +11,9 @@ from auditor.arrays import Floats, Ints, Mask
 #: A flag or tier has at most this many levels.
 MOST_LEVELS = 6
 ROWS = 1000
+#: Rules are sought for this many at most, each correlating this much with some number.
+MOST_FLAGS = 20
+LEAST_LIKENESS = 0.2
 #: The numbers that go most with a level are tried as its terms.
 MOST_TERMS = 10
 #: With fewer rows a term on either side, chance alone lets some threshold fit.
@@ -47,7 +50,7 @@ def find_thresholded(
     scales = [numbers, np.log(numbers, out=numbers.copy(), where=positive)][: 1 + positive.any()]
     scales = list(map(_standard, scales))
     found: dict[int, list[int]] = {}
-    for at in stepped:
+    for at in _likeliest(values, stepped, terms, scales[-1]):
         column = values[:, at]
         levels = np.unique(column[~np.isnan(column)])
         others = np.flatnonzero(~np.isin(terms, [at, *found]))
@@ -57,6 +60,17 @@ def find_thresholded(
         if len(sources) >= (1 if len(levels) == 2 else 2):
             found[int(at)] = terms[np.unique(np.concatenate(sources))].tolist()
     return found
+
+
+def _likeliest(values: Floats, stepped: Ints, terms: Ints, numbers: Floats) -> Ints:
+    """The few flags and tiers in which a level goes most with some other number."""
+    numbers, likeness = np.nan_to_num(numbers), np.zeros(len(stepped))
+    for place, at in enumerate(stepped):
+        is_set = np.unique(values[:, at])[:, None] == values[:, at]
+        spreads = np.sqrt(is_set.var(axis=1)).clip(min=1e-9)[:, None] * len(values)
+        likeness[place] = np.abs(is_set @ numbers / spreads)[:, terms != at].max()
+    order = np.argsort(-likeness, kind="stable")[:MOST_FLAGS]
+    return stepped[order[likeness[order] >= LEAST_LIKENESS]]
 
 
 def _standard(numbers: Floats) -> Floats:

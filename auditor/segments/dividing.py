@@ -61,9 +61,8 @@ class Divider:
     def segments(self, found: View | None) -> tuple[Segmentation, View]:
         """The groups, and a view that shows them. `found` is the separation test's view."""
         rng, layout = np.random.default_rng(self.seed), self.encoded.encoder.layout
-        splitter = Splitter(
-            self.rows, self.encoded.matrix[self.shaping], layout, self.smallest, rng
-        )
+        unfilled, numbers = self.encoded.matrix[self.shaping], self.encoded.numbers[self.shaping]
+        splitter = Splitter(self.rows, unfilled, numbers, layout, self.smallest, rng)
         tree = splitter.split_all(found)
         if tree is None:
             return Segmentation.whole(len(self.filled)), self.principal

@@ -80,6 +80,8 @@ class Splitter:
     rows: Floats
     #: The same rows with their blanks, which the test fills from within the part that it is given.
     unfilled: Floats
+    #: Their numbers as they were written.
+    numbers: Floats
     layout: Layout
     smallest: float
     rng: np.random.Generator
@@ -130,13 +132,14 @@ class Splitter:
     def _next(self, part: Ints) -> Split | None:
         if len(part) < FEWEST_ROWS or self._least_share(part) > 0.5:
             return None
-        known = telling_columns(self.unfilled[part], self.layout)
+        numbers = self.numbers[part]
+        known = telling_columns(self.unfilled[part], numbers)
         if not known.any():
             return None
-        unfilled = self.unfilled[part][:, known]
+        unfilled, numbers = self.unfilled[part][:, known], numbers[:, known[: numbers.shape[1]]]
         layout = self.layout.keeping(known).within(unfilled)
         rows, smallest = self.rows[part][:, known], self._least_share(part)
-        split = Splitter(rows, unfilled, layout, smallest, self.rng)._further()
+        split = Splitter(rows, unfilled, numbers, layout, smallest, self.rng)._further()
         return split and split.among(known)
 
     def _further(self) -> Split | None:
