@@ -305,7 +305,7 @@ def contract_ends(rng, n):
 def calendar_columns(rng, n):
     day = dates(rng.uniform(0, 729, n))
     parts = {"year": day.year, "quarter": day.quarter, "month": day.month_name()}
-    return frame(cloud(rng, n, 2)).assign(day=day, **parts, weekend=day.weekday > 4)
+    return frame(cloud(rng, n, 2)).assign(day=day, **parts, weekend=day.day_of_week > 4)
 
 
 def bounces(rng, n):

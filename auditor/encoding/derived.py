@@ -7,7 +7,8 @@ import numpy as np
 from auditor.arrays import Floats, Ints, Mask
 from auditor.encoding.dependence import Ranked
 from auditor.encoding.formulas import FEWEST_ROWS, LUMP, STEPPED, Formula, FormulaSearch
-from auditor.encoding.pairs import find_repeats
+from auditor.encoding.jumps import FEW_VALUES
+from auditor.encoding.pairs import find_repeats, find_switched, is_gated, switches_on
 from auditor.encoding.thresholds import find_thresholded
 
 #: Agreement that marks a copy. Categories that name one group 96% of the time stay near 0.85.
@@ -44,7 +45,8 @@ def find_derived(values: Floats, is_number: Mask, names: list[str]) -> dict[int,
     # A count looks like a band of its own noisy multiple, and it is the count that must stay.
     formulas = add_formulas(FormulaSearch(ranked.distinct, STEPS_STAND_APART))
     # Before lumps count: the parts above and below a limit add up to a number that has none.
-    add(_copies(ranked, list(reasons)))
+    add(_copies(ranked, values, list(reasons)))
+    add(find_switched(values, left(is_number)))
     add(find_repeats(values, left(is_number)), REPEATS)
     formulas += add_formulas(FormulaSearch(ranked.distinct, STEPS_SHOW, LUMP))
     for witness in _witnesses(formulas, ranked.distinct):
@@ -73,7 +75,7 @@ def _witnesses(formulas: list[Formula], distinct: Ints) -> list[int]:
     return [result for result, code in loose.items() if followed[code] > 1]
 
 
-def _copies(ranked: Ranked, gone: list[int]) -> dict[int, list[int]]:
+def _copies(ranked: Ranked, values: Floats, gone: list[int]) -> dict[int, list[int]]:
     """Other units, codes and their labels, bands, looked-up attributes: the finest one stays."""
     derived: dict[int, list[int]] = {}
     order = np.lexsort((ranked.is_number, -ranked.distinct))
@@ -94,6 +96,14 @@ def _copies(ranked: Ranked, gone: list[int]) -> dict[int, list[int]]:
             fills = np.mean(np.isnan(ranked.values[:, source]) & ~np.isnan(ranked.values[:, copy]))
             if fills > WORTH_FILLING and ranked.is_number[copy] and ranked.distinct[copy] > STEPPED:
                 continue
+            measured = ranked.is_number[[source, copy]].all() and ranked.distinct[copy] > FEW_VALUES
+            if measured and _marks_a_group(values[:, copy], values[:, source]):
+                continue
             waiting[copy] = False
             derived[int(copy)] = [int(source)]
     return derived
+
+
+def _marks_a_group(amount: Floats, number: Floats) -> bool:
+    """Whether the number tells the amount's zeros only because it has a gap where they end."""
+    return is_gated(amount) and not is_gated(number) and not switches_on(number, amount)

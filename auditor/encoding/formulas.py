@@ -58,10 +58,11 @@ class FormulaSearch:
         # A cap is no part of a formula.
         capped = (values == np.fmax.reduce(values)) & (self.distinct > COUNTING**2)
         values[capped & (capped.mean(axis=0) >= self.lump)] = np.nan
-        for logged in (False, True):
+        # Products first: a share of a total is found only while the total is there.
+        for logged in (True, False):
             logs = logged & (self.distinct > 2)
             scaled = np.log(np.where(values > 0, values, np.nan), out=values.copy(), where=logs)
-            gated = logs & ((values == 0).mean(axis=0) >= self.lump)
+            gated = logs & (np.isnan(scaled).mean(axis=0) >= LUMP)
             shares = (~np.isnan(scaled)).mean(axis=0)
             shares[logs & ((values < 0).mean(axis=0) > SIGNED)] = 0
             searched: list[int] = []
@@ -69,19 +70,21 @@ class FormulaSearch:
                 gone = [formula.result for formula in found]
                 fit = [at for at in terms if shares[at] >= share and at not in gone]
                 if len(fit) > 1 and set(fit) - set(searched):
-                    found += self._among(*_complete(scaled, fit[:MOST_TERMS]), gated, logged)
+                    found += self._among(
+                        *_complete(scaled, fit[:MOST_TERMS]), gated, logged, bool(searched)
+                    )
                 searched = fit
         return found
 
     def _among(
-        self, terms: list[int], columns: Floats, gated: Mask, logged: bool
+        self, terms: list[int], columns: Floats, gated: Mask, logged: bool, sparse: bool
     ) -> Iterator[Formula]:
         """Fits each term to those before it. A `gated` one is zero in rows that are not here."""
         steps, lumps = np.array([_step_and_lump(column) for column in columns.T]).reshape(-1, 2).T
         stepped = (self.distinct[terms] <= STEPPED) & (steps > 0)
         few = self.distinct[terms] < COUNTING
         lumpy, gated = stepped | (lumps >= self.lump), gated[terms]
-        if not (lumpy | gated).any():
+        if not lumpy.any():
             return
         gram = columns.T @ columns + 1e-9 * np.eye(len(terms))
         kept = [0]
@@ -96,12 +99,22 @@ class FormulaSearch:
             leeway = np.where(few & (not close), EXACT, self.tolerance)
             shows = (miss < leeway * steps * stepped * np.abs(weights)).any()
             parts = np.flatnonzero(np.abs(weights) >= 0.1 * np.abs(weights).max()).tolist()
-            exact, gates = bool(miss < EXACT), [part for part in [*parts, at] if gated[part]]
-            if shows or (exact and (gates or lumpy[parts].any())):
-                # Where it is not zero, a gated term tells nothing that the rest do not.
-                result = gates[-1] if gates and not shows else at
-                kept.remove(result)
-                yield Formula(terms[result], [terms[p] for p in [*parts, at] if p != result], exact)
+            exact = bool(miss < EXACT)
+            if not (exact and (shows or lumpy[parts].any())) and (sparse or not shows):
+                continue
+            result = at
+            if exact and gated[[*parts, at]].any() and not shows:
+                # A product says nothing where a factor is zero. Of terms that are zero together,
+                # the finest can go.
+                gates = [part for part in [*parts, at] if gated[part]]
+                if len(gates) < 2:
+                    continue
+                result = gates[-1]
+            elif exact and not logged and len(parts) > 1 and (weights[parts] > 0).sum() == 1:
+                # A total goes before its parts, whose zeros may mark groups.
+                result = int(weights.argmax())
+            kept.remove(result)
+            yield Formula(terms[result], [terms[p] for p in [*parts, at] if p != result], exact)
 
 
 def _complete(values: Floats, terms: list[int]) -> tuple[list[int], Floats]:

@@ -4,11 +4,9 @@ The factor is a discrete column that the table does not show: a discount, a cont
 months billed. Between the two numbers it opens gaps that no blur accounts for.
 """
 
-from itertools import chain
-
 import numpy as np
 
-from auditor.arrays import Floats
+from auditor.arrays import Floats, Ints
 from auditor.encoding.formulas import LUMP
 
 ROWS = 300
@@ -20,43 +18,97 @@ FINE = 0.006
 #: of the rows gives that, and so do fifty equally common ones.
 SHARED = 0.02
 #: Values are the same within this share of their spread, which allows for rounding to cents.
-SAME = 0.002
+SAME = 0.0025
 #: They must be so in this share of the cases where they are within ten times that. It tells a lump
 #: from the sharp peak of two columns that correlate.
 LUMPED = 0.35
+#: A single lump is a plain copy, which hides no jump.
 PLAIN_COPY = 0.95
+#: The share of the rows in a stretch that must not be zero, as rounding at its borders leaves it.
+UNBROKEN = 0.95
+#: Rows this many times sparser at a border than beside it make a gap: a group ends there.
+GAP = 3
 #: Lumps as common as SHARED asks hold more rows than this, which is quick to check.
 SMALLEST_LUMP = 4
 
 
 def find_repeats(values: Floats, numbers: list[int]) -> dict[int, list[int]]:
     """Maps each such number to the one that it repeats."""
-    # The rows that are not zero or blank, in each fine-grained column.
-    held = {at: np.flatnonzero(np.abs(values[:, at]) > 0)[:ROWS] for at in numbers}
-    fine = [at for at, rows in held.items() if _is_fine(values[rows, at])][:MOST_COLUMNS]
-    gated = {at: bool(np.mean(values[:, at] == 0) >= LUMP) for at in fine}
-    # Of a pair, the one with zeros or with the wider spread holds the factor, and goes.
-    fine.sort(key=lambda at: (gated[at], np.log(np.abs(values[held[at], at])).std()))
+    fine = _fine_columns(values, numbers)
+    # Of a pair, the one with the wider spread holds the factor, and goes. But not one with zeros,
+    # which may mark a group.
+    fine.sort(key=lambda at: (not is_gated(values[:, at]), _log_spread(values[:, at])))
     repeats: dict[int, list[int]] = {}
-    for place, at in enumerate(fine[1:], 1):
+    for place, at in enumerate(fine):
         kept = [other for other in fine[:place] if other not in repeats]
-        own, others = values[held[at], at], values[held[at]][:, kept].T
-        logs = np.log(np.abs(np.where(others == 0, np.nan, others)))
-        scales = (np.log(np.abs(own)), logs), (own, others), (own, -others)
-        lumped = [_lumped(one, rest, gated[at]) for one, rest in scales]
-        if any(lumped):
-            repeats[at] = [kept[min(chain(*lumped))]]
+        if not is_gated(values[:, at]) and (found := _repeated(values, at, kept, PLAIN_COPY)):
+            repeats[at] = found[:1]
     return repeats
+
+
+def find_switched(values: Floats, numbers: list[int]) -> dict[int, list[int]]:
+    """Numbers that repeat another while a third is within limits, and are otherwise zero.
+
+    Such are ageing buckets, and a fee that starts at a threshold. Maps each to the other two.
+    """
+    fine, found = _fine_columns(values, numbers), {}
+    whole = [at for at in fine if not is_gated(values[:, at])]
+    for at in set(fine) - set(whole):
+        if repeated := _repeated(values, at, whole, np.inf):
+            switches = (by for by in numbers if switches_on(values[:, by], values[:, at]))
+            if (switch := next(switches, None)) is not None:
+                found[at] = list(dict.fromkeys([repeated[0], switch]))
+    return found
+
+
+def switches_on(number: Floats, gated: Floats) -> bool:
+    """Whether `gated` is zero outside one stretch of the number, with no gap at the borders."""
+    known = ~np.isnan(number + gated)
+    order = np.argsort(number[known], kind="stable")
+    number, inside = number[known][order], np.flatnonzero(gated[known][order])
+    if len(inside) < FEWEST_ROWS or len(inside) < UNBROKEN * np.ptp(inside):
+        return False
+    rows = max(3, len(number) // 50)
+    borders = [at for at in inside[[0, -1]] if 3 * rows <= at < len(number) - 3 * rows]
+    spans = np.diff(number[np.add.outer(np.array(borders, int), rows * np.array([-3, -1, 1, 3]))])
+    before, across, after = np.sqrt(spans).T
+    return bool(borders) and bool((across**2 < GAP * before * after).all())
+
+
+def _fine_columns(values: Floats, numbers: list[int]) -> list[int]:
+    return [at for at in numbers if _is_fine(values[_held(values[:, at]), at])][:MOST_COLUMNS]
+
+
+def _held(column: Floats) -> Ints:
+    """The first rows that are neither zero nor blank."""
+    return np.flatnonzero(np.abs(column) > 0)[:ROWS]
+
+
+def is_gated(column: Floats) -> bool:
+    return bool(np.mean(column == 0) >= LUMP)
+
+
+def _log_spread(column: Floats) -> float:
+    return float(np.log(np.abs(column[_held(column)])).std())
+
+
+def _repeated(values: Floats, at: int, among: list[int], most: float) -> list[int]:
+    """The columns whose ratio to this one, or difference or sum, comes in lumps."""
+    rows = _held(values[:, at])
+    own, others = values[rows, at], values[rows][:, among].T
+    logs = np.log(np.abs(np.where(others == 0, np.nan, others)))
+    scales = (np.log(np.abs(own)), logs), (own, others), (own, -others)
+    return [among[found] for one, rest in scales for found in _lumped(one, rest, most)]
 
 
 def _is_fine(amounts: Floats) -> bool:
     return len(amounts) >= FEWEST_ROWS and _close_pairs(np.sort(amounts), 0) <= FINE
 
 
-def _lumped(own: Floats, others: Floats, gated: bool) -> list[int]:
-    """The others that differ from it by lumps. One lump is a plain copy, unless zeros make two."""
+def _lumped(own: Floats, others: Floats, most: float) -> list[int]:
+    """The others that differ from it by lumps, with under `most` of the pairs of rows in one."""
     links = np.sort(own - others, axis=1)
-    width = SAME * own.std()
+    width = SAME * np.abs(own - own.mean()).mean()
     found = []
     for at in np.flatnonzero(
         (links[:, SMALLEST_LUMP:] - links[:, :-SMALLEST_LUMP] <= width).any(1)
@@ -64,7 +116,7 @@ def _lumped(own: Floats, others: Floats, gated: bool) -> list[int]:
         link = links[at, ~np.isnan(links[at])]
         same, near = _close_pairs(link, width), _close_pairs(link, 10 * width)
         lumps = len(link) >= FEWEST_ROWS and same >= max(SHARED, LUMPED * near)
-        if lumps and (gated or near < PLAIN_COPY):
+        if lumps and near < most:
             found.append(int(at))
     return found
 

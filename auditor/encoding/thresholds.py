@@ -96,9 +96,11 @@ def _rule(scales: list[Floats], others: Ints, column: Floats, level: float) -> I
         return None
     own = spaces[0][is_set]
     inside = ((spaces[0] >= own.min(axis=0)) & (spaces[0] <= own.max(axis=0))).all(axis=1)
-    for points, line in zip(spaces, lines, strict=True):
+    for points in spaces:
         if _misses(points[inside], is_set[inside]) <= WRONG * smaller:
-            sizes = np.abs(line[:-1])
+            # Shrunk hard, or numbers that nearly copy each other get large opposite weights.
+            gram = points.T @ points + len(points) / 10 * np.eye(points.shape[1])
+            sizes = np.abs(np.linalg.solve(gram, is_set @ points)[:-1])
             return terms[np.flatnonzero(sizes >= sizes.max() / 4)]
     return None
 

@@ -41,7 +41,9 @@ def _amounts_of_events(numbers: Floats) -> Mask:
     np.fill_diagonal(follows, False)
     found = np.zeros(len(floors), bool)
     for at in np.flatnonzero(follows.any(axis=1)):
-        if not found[at] and _counts_events(numbers[:, at]):
+        columns = numbers[:, follows[at]].T
+        counts = [numbers[:, at], *(c for c in columns if len(np.unique(c)) <= FEW_VALUES)]
+        if not found[at] and all(map(_counts_events, counts)):
             found |= follows[at]
     return found
 
