@@ -527,6 +527,15 @@ def groups_with_their_own_rates(rng, n):
     return frame(values).assign(count=count, amount=amount.round(2), truth=truth)
 
 
+def groups_marked_by_zeros(rng, n):
+    """Each kind of workshop uses its own material and machine, and the totals are given too."""
+    truth = rng.integers(3, size=n)
+    own = truth[:, None] == np.arange(3)
+    material, machine = (own * rng.lognormal(usual, 0.3, (n, 3)) for usual in ([2, 5, 8], 4))
+    table = frame(material.round(2)).join(frame(machine.round(1), "m"))
+    return table.assign(material=material.round(2).sum(axis=1), truth=truth)
+
+
 ONE_POPULATION = [
     plain_normal, flat_box, capped, coarsely_rounded, placeholder_codes, zeros_for_blanks,
     mean_filled, blank_blocks, many_blanks, near_duplicate_numbers, near_duplicate_category,
@@ -546,5 +555,5 @@ GROUPED = [
     yes_no_groups, heavy_tailed_groups, groups_on_orders, sheared_groups, nested_shells,
     groups_named_by_a_flag, small_distant_group, groups_joined_to_cities,
     fields_that_do_not_apply, numbered_tiers, two_currencies_with_blanks, satellites,
-    groups_with_their_own_fields, groups_with_their_own_rates,
+    groups_with_their_own_fields, groups_with_their_own_rates, groups_marked_by_zeros,
 ]  # fmt: skip

@@ -27,9 +27,14 @@ TRIAL_SPREAD = 0.9
 #: first missed a neck.
 LOWEST, HIGHEST_PEOPLED, HIGHEST_EMPTY = -2, 3.5, 5
 #: Small tables vary most from split to split, and their splits cost least.
-MOST_SPLITS = 40
+MOST_SPLITS = 80
 MOST_SPLITS_OF_LARGE = 8
-ROWS_OVER_SPLITS = 8000
+ROWS_OVER_SPLITS = 16_000
+#: Where groups touch, chance shows a neck in up to this share of the trials. More are believed.
+CHANCE_NECKS = 0.15
+#: A neck across a valley this deep marks a bent shape. Overlapping groups of unequal spread also
+#: show necks now and then, across shallower ones, so those count half.
+DEEP = 0.57
 #: Once this share of the trials meet a neck, the rest count only if their valley is nearly empty:
 #: they have most likely cut the same bent shape and missed its neck.
 BENT_SHARE = 0.3
@@ -75,7 +80,7 @@ def measure_separation(
     for pair in _split_trials(matrix, layout, smallest, rng, most):
         trials += pair
         counted = _without_bends(trials)
-        if _settled(trials) and _settled(counted):
+        if _settled(_without_necks(trials)) and _settled(counted):
             break
     ranked = sorted(counted, key=lambda trial: -trial.score)
     scores = tuple(trial.score for trial in counted)
@@ -91,10 +96,17 @@ def measure_separation(
     return separation, next(held, None)
 
 
-def _without_bends(trials: list[Trial]) -> list[Trial]:
-    if np.mean([trial.bent for trial in trials]) < BENT_SHARE:
+def _without_necks(trials: list[Trial]) -> list[Trial]:
+    if np.mean([trial.necked for trial in trials]) < CHANCE_NECKS:
         return trials
-    return [trial if trial.depth >= NEARLY_EMPTY else trial.set_aside() for trial in trials]
+    return [trial.set_aside() if trial.necked else trial for trial in trials]
+
+
+def _without_bends(trials: list[Trial]) -> list[Trial]:
+    bends = [trial.necked * (1 if trial.depth >= DEEP else 0.5) for trial in trials]
+    if np.mean(bends) < BENT_SHARE:
+        return _without_necks(trials)
+    return [t if t.depth >= NEARLY_EMPTY and not t.necked else t.set_aside() for t in trials]
 
 
 def _split_trials(

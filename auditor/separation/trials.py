@@ -24,9 +24,6 @@ FEWEST_IN_SIDE = 3
 WINDOW_SHARE = 0.8
 #: Proposals that are checked for a neck before the best one has to do.
 CHECKED_PROPOSALS = 4
-#: A neck across a valley this deep marks a bent shape. Overlapping groups of unequal spread also
-#: show necks now and then, across shallower ones, so those count half.
-DEEP = 0.57
 
 
 @dataclass(frozen=True)
@@ -36,12 +33,11 @@ class Trial:
     proposal: Proposal | None
     #: The blurred score of each held-out row.
     held_out: Floats
-    #: How much it speaks for a bent shape that a dense path goes round the valley, from 0 to 1.
-    bent: float = 0.0
+    #: Whether a dense path goes round the valley.
+    necked: bool = False
 
     def set_aside(self) -> "Trial":
-        bent = 1.0 if self.depth >= DEEP else 0.5
-        return replace(self, score=min(self.score, 0.0), depth=0.0, bent=bent)
+        return replace(self, score=min(self.score, 0.0), depth=0.0)
 
 
 def run_trial(
@@ -62,8 +58,7 @@ def run_trial(
     score, depth = proposal.windows.test(scores)
     # This can only lower the score, so it may look at both halves.
     both = np.r_[scores, proposal.blurred(rng)], np.vstack([held_out, rows])
-    trial = Trial(score, depth, proposal, scores)
-    return trial.set_aside() if score > 0 and has_neck(proposal, *both) else trial
+    return Trial(score, depth, proposal, scores, score > 0 and has_neck(proposal, *both))
 
 
 def least_rows(smallest: float, rows: int) -> float:

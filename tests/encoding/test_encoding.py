@@ -227,3 +227,19 @@ def test_a_few_zeros_are_blanks_unless_the_same_rows_have_more(rng, together, bl
     zero = rng.random((1000, 1 if together else 3)) < 0.1
     table = frame(rng.lognormal(3, 0.3, (1000, 3)) * ~zero).assign(other=rng.normal(size=1000))
     assert np.isnan(encoded(table).matrix).sum() == blank * zero.sum()
+
+
+def test_a_total_goes_rather_than_parts_whose_zeros_mark_groups():
+    table = generate(families.groups_marked_by_zeros, rows=800).drop(columns="truth")
+    assert encoded(table).derived.keys() == {"material"}
+
+
+def test_a_share_of_a_total_is_found_as_well_as_the_total(rng):
+    counts = frame(rng.poisson(1.5, (800, 3)))
+    total = counts.sum(axis=1)
+    derived = encoded(counts.assign(total=total, share=(counts.n0 / total).round(3))).derived
+    assert derived.keys() == {"total", "share"}
+
+
+def test_huge_amounts_are_compared_without_overflow(rng):
+    assert encoded(frame(rng.normal(size=(60, 2)) * [1e160, 1])).derived == {}

@@ -70,3 +70,8 @@ def test_blanks_hide_neither_formulas_nor_entities(family):
     table = generate(family, rows=800)
     blank = np.random.default_rng(0).random(table.shape) < 0.3
     assert auditor.audit(table.mask(blank)).verdict != "pass"
+
+
+@pytest.mark.parametrize("index", range(3))
+def test_a_band_that_winds_straight_through_its_middle_is_one_population(index):
+    assert auditor.audit(generate(families.s_curve, index, seed=5, rows=800)).verdict == "fail"
