@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from auditor.arrays import Floats, Ints, Mask
-from auditor.encoding.calendar import find_calendar_parts
 from auditor.encoding.copies import without_near_copies
 from auditor.encoding.derived import find_derived, stepped_results
+from auditor.encoding.derived.calendar import find_calendar_parts
 from auditor.encoding.encoder import Encoder, fit_encoder
 from auditor.encoding.entities import find_entities
 from auditor.encoding.variables import Selection, variables_of

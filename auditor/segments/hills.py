@@ -48,6 +48,14 @@ class Pass(NamedTuple):
     normal: Floats
 
 
+class Fit(NamedTuple):
+    #: The mixture's evidence, less that of one hill.
+    gain: float
+    view: View
+    mixture: Mixture
+    floor: Floats
+
+
 def cut_between_hills(
     rows: Floats, views: list[View], layout: Layout, least: float
 ) -> tuple[Cut, float] | None:
@@ -58,7 +66,7 @@ def cut_between_hills(
         for view in views
         for count in range(1, min(view.axes.shape[1], MOST_AXES) + 1)
     ]
-    gain, view, mixture, floor = max(fits, key=lambda fit: fit[0])
+    gain, view, mixture, floor = max(fits, key=lambda fit: fit.gain)
     if gain < CONVINCING:
         return None
     pairs = list(combinations(range(len(mixture.shares)), 2))
@@ -95,8 +103,7 @@ def _are_two(
     return bool(two.evidence(points) - one.evidence(points) > max(plateau, 0))
 
 
-def _fit(rows: Floats, view: View, layout: Layout) -> tuple[float, View, Mixture, Floats]:
-    """The best mixture in a view, and its gain in evidence over one hill."""
+def _fit(rows: Floats, view: View, layout: Layout) -> Fit:
     points = (rows @ view.axes).astype(float)
     floor = np.diag(LEAST_VARIANCE * points.var(axis=0) + _blurs(view, layout) ** 2 + 1e-6)
     counts = list(range(1, min(MOST_HILLS, max(len(rows) // FEWEST_IN_HILL, 1)) + 1))
@@ -107,7 +114,7 @@ def _fit(rows: Floats, view: View, layout: Layout) -> tuple[float, View, Mixture
         # Three hills may pay where two do not.
         if len(evidence) - np.argmax(evidence) > 2:
             break
-    return max(evidence) - evidence[0], view, mixtures[np.argmax(evidence)], floor
+    return Fit(max(evidence) - evidence[0], view, mixtures[np.argmax(evidence)], floor)
 
 
 def _blurs(view: View, layout: Layout) -> Floats:

@@ -26,8 +26,8 @@ WORTHLESS = 1.0
 BEYOND_DOUBT = 5.0
 #: Unless the part has few rows for its columns, or this many blanks: both make gaps of their own.
 FEW_BLANKS = 0.1
-#: Between the two, the separation test decides. The table is known to hold groups by now, so
-#: less is asked than of the verdict.
+#: Between the two, and where no hills show, the separation test decides. The table is known to
+#: hold groups by now, so less is asked than of the verdict.
 CONFIRMING_LEVEL = 0.25
 CONFIRMING_SPLITS = 4
 SHALLOWEST = 0.35

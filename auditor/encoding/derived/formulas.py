@@ -28,7 +28,7 @@ LARGEST_MISS = 0.5
 #: Any formula gets nine rows in ten of a flag right whose commonest value has this share.
 RARELY_SET = 0.85
 #: Under this share of values, or of positive ones for a product, a column is no term. Sparse
-#: columns get a search of their own, since they leave few rows in which to see the others.
+#: columns leave few rows, perhaps of one group, so they get a search of their own for exact fits.
 USABLE_SHARES = (0.55, 0.3)
 #: With more negative values than refunds give, a column is no factor in a product.
 SIGNED = 0.1
@@ -79,7 +79,7 @@ class FormulaSearch:
     def _among(
         self, terms: list[int], columns: Floats, gated: Mask, logged: bool, sparse: bool
     ) -> Iterator[Formula]:
-        """Fits each term to those before it. A `gated` one is zero in rows that are not here."""
+        """Fits each term to those before it. A `gated` one is zero or blank in other rows."""
         steps, lumps = np.array([_step_and_lump(column) for column in columns.T]).reshape(-1, 2).T
         stepped = (self.distinct[terms] <= STEPPED) & (steps > 0)
         few = self.distinct[terms] < COUNTING
@@ -100,21 +100,27 @@ class FormulaSearch:
             shows = (miss < leeway * steps * stepped * np.abs(weights)).any()
             parts = np.flatnonzero(np.abs(weights) >= 0.1 * np.abs(weights).max()).tolist()
             exact = bool(miss < EXACT)
-            if not (exact and (shows or lumpy[parts].any())) and (sparse or not shows):
+            if not ((exact and lumpy[parts].any()) or (shows and (exact or not sparse))):
                 continue
-            result = at
-            if exact and gated[[*parts, at]].any() and not shows:
-                # A product says nothing where a factor is zero. Of terms that are zero together,
-                # the finest can go.
-                gates = [part for part in [*parts, at] if gated[part]]
-                if len(gates) < 2:
-                    continue
-                result = gates[-1]
-            elif exact and not logged and len(parts) > 1 and (weights[parts] > 0).sum() == 1:
-                # A total goes before its parts, whose zeros may mark groups.
-                result = int(weights.argmax())
-            kept.remove(result)
-            yield Formula(terms[result], [terms[p] for p in [*parts, at] if p != result], exact)
+            result: int | None = at
+            if exact and not logged:
+                result = _total(at, parts, weights)
+            elif exact and not shows:
+                result = _finest_gated([*parts, at], gated)
+            if result is not None:
+                kept.remove(result)
+                yield Formula(terms[result], [terms[p] for p in [*parts, at] if p != result], exact)
+
+
+def _total(at: int, parts: list[int], weights: Floats) -> int:
+    """The term of an exact sum that the others add up to. Their zeros may mark groups."""
+    return int(weights.argmax()) if len(parts) > 1 and (weights[parts] > 0).sum() == 1 else at
+
+
+def _finest_gated(terms: list[int], gated: Mask) -> int | None:
+    """A product says nothing where a factor is zero, so such a one goes only if another stays."""
+    gates = [term for term in terms if gated[term]] or terms
+    return gates[-1] if len(gates) > 1 else None
 
 
 def _complete(values: Floats, terms: list[int]) -> tuple[list[int], Floats]:

@@ -7,7 +7,7 @@ months billed. Between the two numbers it opens gaps that no blur accounts for.
 import numpy as np
 
 from auditor.arrays import Floats, Ints
-from auditor.encoding.formulas import LUMP
+from auditor.encoding.derived.formulas import LUMP
 
 ROWS = 300
 FEWEST_ROWS = 10
@@ -109,10 +109,9 @@ def _lumped(own: Floats, others: Floats, most: float) -> list[int]:
     """The others that differ from it by lumps, with under `most` of the pairs of rows in one."""
     links = np.sort(own - others, axis=1)
     width = SAME * np.abs(own - own.mean()).mean()
+    tight = links[:, SMALLEST_LUMP:] - links[:, :-SMALLEST_LUMP] <= width
     found = []
-    for at in np.flatnonzero(
-        (links[:, SMALLEST_LUMP:] - links[:, :-SMALLEST_LUMP] <= width).any(1)
-    ):
+    for at in np.flatnonzero(tight.any(axis=1)):
         link = links[at, ~np.isnan(links[at])]
         same, near = _close_pairs(link, width), _close_pairs(link, 10 * width)
         lumps = len(link) >= FEWEST_ROWS and same >= max(SHARED, LUMPED * near)

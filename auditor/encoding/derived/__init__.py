@@ -6,10 +6,10 @@ import numpy as np
 
 from auditor.arrays import Floats, Ints, Mask
 from auditor.encoding.dependence import Ranked
-from auditor.encoding.formulas import FEWEST_ROWS, LUMP, STEPPED, Formula, FormulaSearch
+from auditor.encoding.derived.formulas import FEWEST_ROWS, LUMP, STEPPED, Formula, FormulaSearch
+from auditor.encoding.derived.pairs import find_repeats, find_switched, is_gated, switches_on
+from auditor.encoding.derived.thresholds import find_thresholded
 from auditor.encoding.jumps import FEW_VALUES
-from auditor.encoding.pairs import find_repeats, find_switched, is_gated, switches_on
-from auditor.encoding.thresholds import find_thresholded
 
 #: Agreement that marks a copy. Categories that name one group 96% of the time stay near 0.85.
 COPY = 0.96
@@ -30,8 +30,8 @@ def find_derived(values: Floats, is_number: Mask, names: list[str]) -> dict[int,
     order = np.argsort(ranked.distinct, kind="stable")
     reasons: dict[int, str] = {}
 
-    def left(among: Mask) -> list[int]:
-        return [at for at in order.tolist() if among[at] and at not in reasons]
+    def left(among: Mask | None = None) -> list[int]:
+        return [at for at in order.tolist() if at not in reasons and (among is None or among[at])]
 
     def add(found: dict[int, list[int]], wording: str = "determined by {}") -> None:
         for at, sources in found.items():
@@ -51,7 +51,7 @@ def find_derived(values: Floats, is_number: Mask, names: list[str]) -> dict[int,
     formulas += add_formulas(FormulaSearch(ranked.distinct, STEPS_SHOW, LUMP))
     for witness in _witnesses(formulas, ranked.distinct):
         del reasons[witness]
-    add(find_thresholded(values, is_number, ranked.distinct, np.array(left(order >= 0))))
+    add(find_thresholded(values, is_number, ranked.distinct, np.array(left())))
     return reasons
 
 
