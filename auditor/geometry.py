@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.cluster.hierarchy import linkage
 
-from auditor.arrays import Floats, Ints
+from auditor.arrays import Floats, Ints, Mask
 
 #: Up to this size a full eigendecomposition is quicker than iterating.
 EXACT_EIGEN = 100
@@ -107,6 +107,19 @@ def covariance(points: Floats) -> Floats:
     centred = points - points.mean(axis=0)
     spread: Floats = centred.T @ centred / len(points)
     return spread
+
+
+def varying(columns: Floats) -> Mask:
+    """The columns that hold two different values, blanks aside."""
+    varies: Mask = np.fmin.reduce(columns) < np.fmax.reduce(columns)
+    return varies
+
+
+def standardised(columns: Floats) -> Floats:
+    """Varying columns with mean 0 and spread 1. Dividing first keeps huge squares within range."""
+    columns = columns / np.nanmax(np.abs(columns), axis=0)
+    scaled: Floats = (columns - np.nanmean(columns, axis=0)) / np.nanstd(columns, axis=0)
+    return scaled
 
 
 def dips(density: Floats, light: float) -> Floats:

@@ -14,6 +14,7 @@ from auditor.encoding.entities import find_entities
 from auditor.encoding.variables import Selection, variables_of
 from auditor.encoding.zeros import find_empty_zeros
 from auditor.errors import InputError
+from auditor.geometry import varying
 from auditor.table.records import Kind, Table
 
 #: Past this share of blanks, a column would be mostly copies of its few known values.
@@ -66,7 +67,7 @@ def encode(table: Table, entity: str | None = None, looked_up: Collection[str] =
     derived = used.drop_each({at: f"determined by {used.names[by]}" for at, by in parts.items()})
 
     keys = [column.name for column in table.columns if column.kind is Kind.KEY]
-    entities = find_entities(sample, used.variables, used.values, keys, entity)
+    entities = find_entities(sample, used, keys, entity)
     entity, rows = entities.how, entities.rows[_telling_rows(used.values[entities.rows])]
     if len(rows) < 2:
         raise InputError(
@@ -110,7 +111,7 @@ def _telling_rows(values: Floats) -> Mask:
 
 
 def _constant(values: Floats) -> Mask:
-    varies: Mask = np.fmin.reduce(values) < np.fmax.reduce(values)
+    varies = varying(values)
     if not varies.any():
         raise InputError("The rows are all but alike: no usable column varies among those drawn.")
     return ~varies

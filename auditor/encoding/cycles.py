@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from auditor.arrays import Floats
-from auditor.encoding.jumps import HEAVY_SHARE, SPIKE_RATIO
+from auditor.encoding.jumps import HEAVY_SHARE, is_spike
 
 #: Months, hours, days of the month and weeks, when they are whole numbers that fill the cycle.
 COUNTED_PERIODS = (12, 24, 31, 52, 53)
@@ -37,7 +37,7 @@ def find_cycle(values: Floats) -> Cycle | None:
     counts = np.bincount(((values - low) * bins / period + 1e-9).astype(int) % bins, minlength=bins)
     ends = counts[[0, -1]]
     # An end that is a spike may be a cap or a floor, and is blurred as one.
-    if bins == period and (ends > SPIKE_RATIO * counts[[1, -2]] + 4).all():
+    if bins == period and is_spike(ends, counts[[1, -2]]).all():
         return None
     density = gaussian_filter1d(counts.astype(float), bins / BINS, mode="wrap")
     if ends.min() < max(CROWDED * (density.min() + 1), HEAVY_SHARE * len(values)):

@@ -9,7 +9,7 @@ from auditor.arrays import Floats, Ints, Mask
 from auditor.encoding.copies import kinds_of_row, without_copies
 from auditor.encoding.dependence import Ranked
 from auditor.encoding.jumps import FEW_VALUES
-from auditor.encoding.variables import Variable
+from auditor.encoding.variables import Selection
 from auditor.table.records import Kind
 
 #: With this many values a column that fixes others names entities. With fewer it is a lookup,
@@ -45,38 +45,31 @@ class Entities:
 
 
 def find_entities(
-    sample: pd.DataFrame,
-    variables: list[Variable],
-    values: Floats,
-    keys: list[str],
-    named: str | None,
+    sample: pd.DataFrame, used: Selection, keys: list[str], named: str | None
 ) -> Entities:
-    is_number = np.array([variable.is_number for variable in variables])
+    values, is_number = used.values, used.is_number
     if named is None:
-        found = _unnamed_entities(sample, variables, values, keys)
+        found = _unnamed_entities(sample, used, keys)
     else:
         found = Entities(f"rows with the same {named}", _firsts(_codes(sample[named])[:, None]))
     how, rows = found.how, found.rows
     originals = rows[without_copies(values[rows], is_number)]
     if len(originals) < len(rows):
         how, rows = how or "copies of a row", originals
-    dates = [at for at, variable in enumerate(variables) if variable.kind is Kind.DATE]
-    for date in dates[:DATES_TRIED]:
+    for date in np.flatnonzero(used.are(Kind.DATE))[:DATES_TRIED].tolist():
         order, stride = _stride(values[rows], is_number, date)
         if stride > 1:
             skipped = order[np.arange(len(order)) % stride > 0]
-            how, rows = f"rows close in {variables[date].name}", np.delete(rows, skipped)
+            how, rows = f"rows close in {used.names[date]}", np.delete(rows, skipped)
             break
     return Entities(how, rows, found.attributes)
 
 
-def _unnamed_entities(
-    sample: pd.DataFrame, variables: list[Variable], values: Floats, keys: list[str]
-) -> Entities:
-    columns = [variable.columns for variable in variables] + [(key,) for key in keys]
-    values = np.column_stack([values, *(_codes(sample[key]) for key in keys)])
-    is_number = np.array([variable.is_number for variable in variables] + [False] * len(keys))
-    is_key = np.arange(len(columns)) >= len(variables)
+def _unnamed_entities(sample: pd.DataFrame, used: Selection, keys: list[str]) -> Entities:
+    columns = [variable.columns for variable in used.variables] + [(key,) for key in keys]
+    values = np.column_stack([used.values, *(_codes(sample[key]) for key in keys)])
+    is_number = np.r_[used.is_number, np.zeros(len(keys), bool)]
+    is_key = np.arange(len(columns)) >= len(used.variables)
     ranked = Ranked.of(values, is_number)
     namer, fixed = _naming_variable(ranked, is_key)
     if namer is None:

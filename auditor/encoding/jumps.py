@@ -38,6 +38,12 @@ def is_coded(values: Floats) -> bool:
     return bool(len(levels) * REPEATS <= len(values) and evenly_spaced < ON_A_GRID)
 
 
+def is_spike(rows: Ints, beside: Ints) -> Mask:
+    """Whether values held by so many rows stand out from their neighbours, beyond chance."""
+    spikes: Mask = rows > SPIKE_RATIO * beside + 4
+    return spikes
+
+
 def jump(values: Floats, *, coded: bool) -> float:
     """Twice the blur that hides how these values were recorded; 0 for a continuous column."""
     levels, counts = np.unique(values, return_counts=True)
@@ -47,7 +53,7 @@ def jump(values: Floats, *, coded: bool) -> float:
     if coded:
         return max(_step(levels, heavy), 2 * _closing_blur(levels, counts, None, 0))
     beside = np.maximum(np.r_[0, counts[:-1]], np.r_[counts[1:], 0])
-    spikes = heavy & (counts > SPIKE_RATIO * beside + 4)
+    spikes = heavy & is_spike(counts, beside)
     step = _step(levels, heavy & ~spikes)
     if len(levels) < len(values) / 2:
         step = max(step, float(np.median(np.diff(levels))))

@@ -7,7 +7,7 @@ hides them also hides real valleys.
 import numpy as np
 
 from auditor.arrays import Floats, Mask
-from auditor.encoding.jumps import FEW_VALUES, SPIKE_RATIO
+from auditor.encoding.jumps import FEW_VALUES, is_spike
 
 FEWEST_ZEROS = 5
 #: The share of an amount's zeros that may miss its count's, as refunds and free items make them.
@@ -68,6 +68,6 @@ def _stray_zeros(numbers: Floats) -> Mask:
     found[found] = beyond.max(axis=1, initial=0) < TOGETHER
     for at in np.flatnonzero(found):
         _, rows = np.unique(numbers[np.abs(numbers[:, at]) > 0, at], return_counts=True)
-        found[at] = len(rows) > FEW_VALUES and counts[at] > SPIKE_RATIO * rows[0] + 4
+        found[at] = len(rows) > FEW_VALUES and is_spike(counts[at], rows[0])
         found[at] &= np.nanmin(numbers[:, at]) == 0
     return found

@@ -93,7 +93,8 @@ def _are_two(
 ) -> bool:
     """Whether these hills beat one on their own rows, and also a plateau, as dates make."""
     hills = mixture.likeliest(points)
-    points, second = points[np.isin(hills, pair)], hills[np.isin(hills, pair)] == pair[1]
+    own = np.isin(hills, pair)
+    points, second = points[own], hills[own] == pair[1]
     if second.all() or not second.any():
         return False
     one, two = (Mixture.fit(points, start.astype(int), floor) for start in (0 * second, second))

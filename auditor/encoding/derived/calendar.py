@@ -19,12 +19,14 @@ MOST_DATES = 4
 
 def find_calendar_parts(values: Floats, is_number: Mask, dates: Ints) -> dict[int, int]:
     """Maps each such column to its date."""
+    if not len(dates):
+        return {}
     values = values[:ROWS]
+    few = np.flatnonzero([len(pd.unique(column)) <= MOST_VALUES for column in values.T])
+    few = np.setdiff1d(few, dates)
     found: dict[int, int] = {}
     for date in dates[:MOST_DATES]:
         parts = _parts(values[:, date])
-        few = np.flatnonzero([len(pd.unique(column)) <= MOST_VALUES for column in values.T])
-        few = np.setdiff1d(few, dates)
         kinds = np.r_[is_number[few], np.zeros(parts.shape[1], bool)]
         ranked = Ranked.of(np.hstack([values[:, few], parts]), kinds)
         for part in range(len(few), len(kinds)):

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from auditor.arrays import Floats, Ints, Mask
+from auditor.geometry import standardised, varying
 
 #: A term with at most this many values, this share of them repeated, can hide a jump.
 STEPPED = 50
@@ -132,9 +133,8 @@ def _complete(values: Floats, terms: list[int]) -> tuple[list[int], Floats]:
             kept.append(term)
             complete = both
     columns = values[complete][:MOST_ROWS, kept]
-    varies = np.flatnonzero(np.ptp(columns, axis=0))
-    columns = columns[:, varies] / np.abs(columns[:, varies]).max(axis=0)
-    return [kept[at] for at in varies], (columns - columns.mean(axis=0)) / columns.std(axis=0)
+    varies = np.flatnonzero(varying(columns))
+    return [kept[at] for at in varies], standardised(columns[:, varies])
 
 
 def _step_and_lump(column: Floats) -> tuple[float, float]:

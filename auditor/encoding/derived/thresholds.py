@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from auditor.arrays import Floats, Ints, Mask
+from auditor.geometry import standardised, varying
 
 #: A flag or tier has at most this many levels.
 MOST_LEVELS = 6
@@ -40,7 +41,7 @@ def find_thresholded(
         & (distinct > 2)
         & ((~np.isnan(values)).mean(axis=0) >= KNOWN)
     )
-    terms = np.flatnonzero(usable & (np.fmin.reduce(values) < np.fmax.reduce(values)))
+    terms = np.flatnonzero(usable & varying(values))
     stepped = among[distinct[among] <= MOST_LEVELS]
     if len(terms) < 2 or not len(stepped):
         return {}
@@ -48,7 +49,7 @@ def find_thresholded(
     positive = np.nanmin(numbers, axis=0) > 0
     # Sums are straight in the numbers themselves, and products and ratios in their logs.
     scales = [numbers, np.log(numbers, out=numbers.copy(), where=positive)][: 1 + positive.any()]
-    scales = list(map(_standard, scales))
+    scales = list(map(standardised, scales))
     found: dict[int, list[int]] = {}
     for at in _likeliest(values, stepped, terms, scales[-1]):
         column = values[:, at]
@@ -71,12 +72,6 @@ def _likeliest(values: Floats, stepped: Ints, terms: Ints, numbers: Floats) -> I
         likeness[place] = np.abs(is_set @ numbers / spreads)[:, terms != at].max()
     order = np.argsort(-likeness, kind="stable")[:MOST_FLAGS]
     return stepped[order[likeness[order] >= LEAST_LIKENESS]]
-
-
-def _standard(numbers: Floats) -> Floats:
-    numbers = numbers / np.nanmax(np.abs(numbers), axis=0)
-    scaled: Floats = (numbers - np.nanmean(numbers, axis=0)) / np.nanstd(numbers, axis=0)
-    return scaled
 
 
 def _rule(scales: list[Floats], others: Ints, column: Floats, level: float) -> Ints | None:
