@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from auditor.errors import InputError
 
 if TYPE_CHECKING:
-    from auditor.gate.verdict import Verdict
+    from auditor.gate import Verdict
     from auditor.pipeline import audit
     from auditor.result import Audit
 

@@ -4,19 +4,23 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from typing import Any
 
-from auditor.analysis import analyse
-from auditor.baseline.stored import read_baseline
-from auditor.files import StrPath
-from auditor.judging import judge, record_of
-from auditor.labelling import Labeller
-from auditor.record import Provenance
-from auditor.request import Request, is_path, prepare
+import numpy as np
+
+from auditor._utils.files import StrPath
+from auditor._utils.stopwatch import Stopwatch
+from auditor._utils.threads import one_thread
+from auditor._utils.versions import versions
+from auditor.baseline import compare, read_baseline
+from auditor.config import Request, is_path, prepare
+from auditor.features import encodings
+from auditor.gate import Gate
+from auditor.io import is_query
+from auditor.report import Provenance
 from auditor.result import Audit
-from auditor.source.names import find_column
-from auditor.source.opening import is_query
-from auditor.stopwatch import Stopwatch
-from auditor.table import read_table
-from auditor.versions import versions
+from auditor.segments import Labeller, describe, divide, published
+from auditor.separation import find_valley
+from auditor.structure import Ingredients, find_structure
+from auditor.table import read_table, table_measures
 
 
 def audit(
@@ -60,32 +64,71 @@ def run(request: Request, progress: Callable[[str], None] | None = None) -> Audi
     baseline = None if request.baseline is None else read_baseline(request.baseline)
 
     watch.start("reading the table")
+    settings, seed, smallest = request.settings, request.seed, request.settings.smallest_segment
     roles: dict[str, Any] = {"labels": request.labels, "entity": request.entity}
     table = read_table(
         request.source,
         request.reading,
         schema=request.schema,
         ignore=request.ignore,
-        seed=request.seed,
+        seed=seed,
         **roles,
     )
-    names = [column.name for column in table.columns]
-    roles = {role: name and find_column(name, names, table.name) for role, name in roles.items()}
-    request = replace(request, **roles)
-    analysis = analyse(table, request.settings, progress=watch.start, seed=request.seed, **roles)
-    watch.start("applying the rules")
-    judgement = judge(table, analysis, request, baseline)
+    with one_thread():
+        watch.start("encoding the columns")
+        candidates = encodings(table)
+        watch.start("testing for a valley between groups")
+        valley = find_valley(candidates, smallest, seed)
+        watch.start("finding the segments")
+        division = divide(valley, smallest, seed)
+        watch.start("embedding and clustering the rows")
+        divider, encoded = division.divider, valley.encoded
+        given = Ingredients(table, encoded, divider.filled, division.axes, settings, seed)
+        components = divider.rows @ divider.principal.axes
+        structure = find_structure(given, division.segmentation.labels, components)
 
-    provenance = Provenance(
-        fingerprint=table.fingerprint,
-        seed=request.seed,
-        settings=request.settings,
-        pack=request.pack,
-        fail_on=request.fail_on,
-        versions=versions(),
-        command=request.command,
-        timings=watch.timings(),
+        watch.start("applying the rules")
+        gate = Gate(request.pack.rules, request.fail_on, has_baseline=baseline is not None)
+        gate = gate.given(table_measures(table), valley.measures, structure.measures)
+        columns = encoded.columns(table)
+        segments = describe(
+            table, columns, division, structure.points, structure.rows, accepted=gate.accepts_groups
+        )
+    gate, profiles, changes = gate.given(segments.measures), segments.profiles, None
+    if baseline:
+        used = [column.name for column in columns if column.used]
+        changes = compare(baseline, profiles, used, gate.decision.verdict, valley.separation.depth)
+        gate = gate.given(changes.measures())
+        kept = zip(profiles.segments, changes.segments, strict=False)
+        profiles = replace(profiles, segments=tuple(replace(s, number=c.number) for s, c in kept))
+    gate, numbers = gate.closed(), np.array([segment.number for segment in profiles.segments])
+    return Audit(
+        name=table.name,
+        decision=gate.decision,
+        measures=gate.measures,
+        columns=columns,
+        violations=table.violations,
+        findings=table.findings,
+        entity=encoded.entity,
+        separation=valley.separation,
+        profiles=profiles,
+        drivers=segments.drivers,
+        points=structure.map,
+        point_segments=numbers[segments.segmentation.labels[structure.rows]],
+        graph=structure.graph,
+        comparison=structure.comparison,
+        external=segments.external and published(segments.external, numbers),
+        baseline=changes,
+        provenance=Provenance(
+            table.fingerprint,
+            seed,
+            settings,
+            request.pack,
+            request.fail_on,
+            versions(),
+            request.command,
+            watch.timings(),
+        ),
+        labeller=Labeller(table, segments.segmentation, numbers, divider.slices),
+        inputs=request.inputs,
     )
-    labeller = Labeller(table, judgement.analysis.segments, judgement.numbers, analysis.slicer)
-    record = record_of(table, judgement, provenance)
-    return Audit(**vars(record), labeller=labeller, inputs=request.inputs)

@@ -6,14 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from auditor.files import StrPath, replacing, require_writable
-from auditor.labelling import Labeller
-from auditor.record import AuditRecord
-from auditor.report.registry import FORMATS, format_for
-from auditor.report.style import Style
-from auditor.report.terminal import render_text
-from auditor.report.wording import explain
-from auditor.source.writing import write_rows
+from auditor._utils.files import StrPath, replacing, require_writable
+from auditor.io import write_rows
+from auditor.report import FORMATS, AuditRecord, Style, explain, format_for, render_text
+from auditor.segments import Labeller
 
 
 @dataclass(frozen=True, eq=False, repr=False)

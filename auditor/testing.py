@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from auditor.gate.verdict import Verdict
+from auditor.gate import Verdict
 from auditor.pipeline import audit
 from auditor.result import Audit
 

@@ -3,13 +3,13 @@
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
-from auditor.clusterers import run_clusterers
-from auditor.embedding import embed, principal
-from auditor.encoding import encode
-from auditor.graph import build_graph
-from auditor.recipes.default import EMBEDDED_ROWS
+from auditor.config.settings import Settings
+from auditor.features.encoding import encode
 from auditor.segments.dividing import Divider
-from auditor.settings import Settings
+from auditor.structure.clusterers import run_clusterers
+from auditor.structure.embedding.mixed import embed, principal
+from auditor.structure.graph import build_graph
+from auditor.structure.recipes.default import EMBEDDED_ROWS
 from auditor.table import read_table
 from benchmarks.tables import cases, in_parallel, mean, parser_for
 
@@ -30,19 +30,19 @@ def run(case):
     frame, truth = case.make()
     table = read_table(frame.assign(truth=truth.map("group {}".format)), labels="truth")
     encoded = encode(table)
-    layout, divider = encoded.encoder.layout, Divider(encoded, SMALLEST, 0)
+    design, divider = encoded.encoder.design, Divider(encoded, SMALLEST, 0)
     drawn = encoded.independent[:EMBEDDED_ROWS]
     rows, truth, axes = (
         divider.filled[drawn],
         table.sample.truth[drawn],
         divider.segments(None)[1].axes,
     )
-    mixed = layout.numbers < len(layout.starts)
+    mixed = design.numbers < len(design.starts)
     return {
         "kind": "curved" if case.family in CURVED else "with categories" if mixed else "numbers",
         "PCA of the columns": recovered(principal(rows), truth),
         "the linear view": recovered(principal(rows @ axes), truth),
-        "autoencoder": recovered(embed(rows, layout, axes, 0), truth),
+        "autoencoder": recovered(embed(rows, design, axes, 0), truth),
     }
 
 

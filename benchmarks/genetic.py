@@ -8,11 +8,11 @@ import argparse
 import numpy as np
 import pandas as pd
 
-from auditor.clusterers import genetic
-from auditor.clusterers.kmeans import scan_k
-from auditor.evidence.indices import Scorer
-from auditor.geometry import lloyd, nearest, squared_distances
+from auditor._utils.geometry import lloyd, nearest, squared_distances
+from auditor.indices.validity import Scorer
 from auditor.rfm import customer_table
+from auditor.structure.clusterers import genetic
+from auditor.structure.clusterers.kmeans import scan_k
 from benchmarks.rfm import RETAIL
 
 VARIANTS = {"GKA": genetic.GKA, "SOM-GKA": genetic.SOM_GKA, "AP-GKAs": genetic.AP_GKAS}

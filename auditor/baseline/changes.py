@@ -6,9 +6,9 @@ from itertools import count
 
 from auditor.baseline.matching import LEAST_LIKENESS, is_firm, pair_segments
 from auditor.baseline.stored import Baseline
-from auditor.evidence.records import Measure, Undefined
-from auditor.gate.verdict import Verdict
-from auditor.segments.profiles import Profiles
+from auditor.gate import Verdict
+from auditor.metrics import Measure, Undefined
+from auditor.segments import Profiles
 
 
 @dataclass(frozen=True)

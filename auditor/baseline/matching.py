@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from auditor.arrays import Floats
-from auditor.segments.profiles import Description, Levels, Numbers, Profiles, Segment
+from auditor._utils.arrays import Floats
+from auditor.segments import Description, Levels, Numbers, Profiles, Segment
 
 #: Below this a segment has moved more than 40% of the way to its nearest neighbour. Two equal
 #: segments that merge each move half of it, so the limit must stay above 0.5.

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from auditor._utils.files import StrPath
 from auditor.errors import InputError
-from auditor.files import StrPath
-from auditor.gate.verdict import Verdict
-from auditor.segments.profiles import Description, Levels, Numbers, Profiles, Segment
+from auditor.gate import Verdict
+from auditor.segments import Description, Levels, Numbers, Profiles, Segment
 
 #: Raised only when a key changes its meaning or goes. Every earlier version must stay readable.
 FORMAT_VERSION = 1

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from types import ModuleType
 
 from auditor import __version__
-from auditor.checking import require_known
 from auditor.cli import check, console, init, rfm, rules
+from auditor.config import require_known
 from auditor.errors import InputError
 
 #: Each has a docstring, `add_arguments(parser)` and `run(arguments) -> int`.

@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from auditor.cli import console
-from auditor.config import Config, load_config
+from auditor.config import OPTIONS, Config, Option, chosen, flag, load_config
 from auditor.errors import InputError
-from auditor.options import OPTIONS, Option, chosen, flag
 
 PARSERS = {int: int, float: float, list[float]: float}
 

@@ -6,17 +6,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from auditor._utils.files import STREAM, replacing
 from auditor.cli import console
 from auditor.cli.arguments import add_config, add_options, configured, given
 from auditor.cli.console import Exit
 from auditor.cli.jobs import NAME, Job, plan
-from auditor.files import STREAM, replacing
-from auditor.options import AUDIT, OUTPUTS, READING, STYLE, flag
-from auditor.report.registry import FORMATS, Unaudited
-from auditor.report.terminal import aligned, render_text
+from auditor.config import AUDIT, OUTPUTS, READING, STYLE, flag
+from auditor.report import FORMATS, Unaudited, aligned, render_text
 
 if TYPE_CHECKING:
-    from auditor.record import AuditRecord
+    from auditor.report import AuditRecord
     from auditor.result import Audit
 
 

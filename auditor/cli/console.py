@@ -12,10 +12,10 @@ from contextlib import contextmanager
 from enum import IntEnum
 from typing import TextIO
 
+from auditor._utils.files import discard_unfinished
+from auditor._utils.text import printable
 from auditor.errors import InputError
-from auditor.files import discard_unfinished
-from auditor.report.terminal import WIDTH
-from auditor.report.text import printable
+from auditor.report import WIDTH
 
 #: A log gets a line of progress only after this many seconds without one.
 LOG_SILENCE = 3

@@ -9,18 +9,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from auditor._utils.files import STREAM, replacing, require_writable
+from auditor._utils.text import printable
 from auditor.cli import console
 from auditor.cli.arguments import add_options, given
 from auditor.cli.jobs import short_name
-from auditor.config import CONFIG, PYPROJECT, find_configs
+from auditor.config import AUDIT, CONFIG, PYPROJECT, READING, find_configs, prepare
 from auditor.errors import InputError
-from auditor.files import STREAM, replacing, require_writable
-from auditor.options import AUDIT, READING
-from auditor.report.text import printable
-from auditor.request import prepare
 
 if TYPE_CHECKING:
-    from auditor.table.records import Table
+    from auditor.table import Table
 
 ROLES = {key: AUDIT[key] for key in ("ignore", "labels", "entity")}
 

@@ -7,14 +7,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from auditor.config import Config
+from auditor._utils.files import STREAM, StrPath, require_writable
+from auditor.config import (
+    AUDIT,
+    MOST_SLICES,
+    OUTPUTS,
+    READING,
+    STYLE,
+    Config,
+    Request,
+    chosen,
+    flag,
+    prepare,
+)
 from auditor.errors import InputError
-from auditor.files import STREAM, StrPath, require_writable
-from auditor.options import AUDIT, OUTPUTS, READING, STYLE, chosen, flag
-from auditor.report.registry import FORMATS
-from auditor.report.style import Style
-from auditor.request import Request, prepare
-from auditor.settings import MOST_SLICES
+from auditor.report import FORMATS, Style
 
 #: In a path, this stands for the table's file name without its suffixes.
 NAME = "{name}"
@@ -77,7 +84,7 @@ def _job(source: str, values: dict[str, Any]) -> Job:
 
 
 def _require_row_format(target: str) -> None:
-    from auditor.source.writing import SUFFIXES
+    from auditor.io import SUFFIXES
 
     if Path(target).suffix.lower() not in SUFFIXES:
         raise InputError(f"--segments needs a name that ends in {', '.join(SUFFIXES)}: {target}")

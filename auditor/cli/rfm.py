@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from auditor._utils.addresses import refuse_address
+from auditor._utils.files import replacing
+from auditor._utils.text import printable
 from auditor.cli import console
 from auditor.cli.arguments import add_options, given
 from auditor.cli.jobs import require_creatable
+from auditor.config import READING
 from auditor.errors import InputError
-from auditor.files import replacing
-from auditor.options import READING
-from auditor.source.addresses import refuse_address
-from auditor.source.names import printable
 
 if TYPE_CHECKING:
     from auditor.rfm import Customers
@@ -54,8 +54,8 @@ def run(arguments: argparse.Namespace) -> int:
     require_creatable(out, [source])
     with console.Progress(source) as progress:
         progress("adding up the log")
+        from auditor.io import SUFFIXES, write_rows
         from auditor.rfm import customer_table
-        from auditor.source.writing import SUFFIXES, write_rows
 
         if out.suffix.lower() not in SUFFIXES:
             raise InputError(f"--out must end in one of {', '.join(SUFFIXES)}, and {out} does not.")
@@ -76,7 +76,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _lines(customers: "Customers") -> Iterator[str]:
-    from auditor.rfm.orders import Fate
+    from auditor.rfm import Fate
 
     labels = {Fate.PURCHASE: "purchases", Fate.RETURN: "returns, taken off money"}
     yield ""
@@ -92,7 +92,7 @@ def _lines(customers: "Customers") -> Iterator[str]:
 
 
 def _scores(customers: "Customers") -> Iterator[str]:
-    from auditor.rfm.scores import MEASURES, TIERS
+    from auditor.rfm import MEASURES, TIERS
 
     table, factors = customers.table, customers.factors
     ranks = (f"{name} {table[f'rfm_{name}_rank'].nunique()}" for name in MEASURES)

@@ -4,16 +4,12 @@ import argparse
 import sys
 from dataclasses import asdict
 
+from auditor._utils.text import listing, printable
 from auditor.cli import console
 from auditor.cli.arguments import add_config, configured
-from auditor.evidence.catalogue import METRICS
-from auditor.gate.packs import shipped_packs
-from auditor.gate.rules import Rule
-from auditor.options import AUDIT, chosen
-from auditor.report.terminal import aligned, wrap
-from auditor.report.text import listing, printable
-from auditor.report.wording import rule_wording
-from auditor.request import Request, prepare
+from auditor.config import AUDIT, Request, Rule, chosen, prepare, shipped_packs
+from auditor.metrics import METRICS
+from auditor.report import aligned, rule_wording, wrap
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

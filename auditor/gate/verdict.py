@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from auditor.evidence.records import Measure, Undefined
-from auditor.gate.rules import Outcome, Rule, Severity, Status, evaluate
+from auditor.gate.outcomes import Outcome, Status
+from auditor.metrics import Measure, Undefined
 
 #: From this mean Jaccard similarity up, a cluster is conventionally called stable.
 REPRODUCIBLE_SLICES = 0.75
@@ -19,10 +19,6 @@ GROUP_EVIDENCE = (
     "separation.depth",
     "tendency.",
 )
-
-#: A pack that does not test the gap can pass without one, but it reports groups only where the
-#: default pack's rule confirms one.
-CONFIRMED_GAP = Rule("separation", "separation.p_value", "<", 0.1)
 
 
 class Verdict(StrEnum):
@@ -74,30 +70,9 @@ class Decision:
         return near and self.cause is not Cause.CONTRACT_VIOLATED
 
 
-def decide(
-    rules: Sequence[Rule],
-    measures: Mapping[str, Measure],
-    fail_on: Severity = Severity.ERROR,
-    *,
-    has_baseline: bool = False,
-) -> Decision:
-    outcomes = tuple(evaluate(rule, measures, fail_on, has_baseline=has_baseline) for rule in rules)
-    return Decision(_cause([outcome for outcome in outcomes if outcome.blocks], measures), outcomes)
+def cause_of(outcomes: Sequence[Outcome], measures: Mapping[str, Measure]) -> Cause:
+    blocking = [outcome for outcome in outcomes if outcome.blocks]
 
-
-def rejects_groups(
-    rules: Sequence[Rule], measures: Mapping[str, Measure], fail_on: Severity
-) -> bool:
-    """Whether the rules deny that there are groups, whatever the segment stage proposed."""
-    tests_the_gap = any(rule.metric == CONFIRMED_GAP.metric for rule in rules)
-    return any(
-        evaluate(rule, measures, fail_on, has_baseline=False).blocks
-        for rule in (rules if tests_the_gap else [*rules, CONFIRMED_GAP])
-        if rule.metric.startswith(GROUP_EVIDENCE)
-    )
-
-
-def _cause(blocking: Sequence[Outcome], measures: Mapping[str, Measure]) -> Cause:
     def number(metric: str) -> float:
         measure = measures[metric]
         return 0 if isinstance(measure, Undefined) else measure

@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from auditor.gate.verdict import Verdict
+from auditor._utils.imports import contained
+from auditor.gate import Verdict
 from auditor.pipeline import audit
-from auditor.table.imports import contained
 
 with contained():
     from pandera.errors import SchemaError

@@ -8,8 +8,8 @@ import pandas as pd
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from auditor.files import StrPath
-from auditor.gate.verdict import Verdict
+from auditor._utils.files import StrPath
+from auditor.gate import Verdict
 from auditor.pipeline import audit
 
 

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from auditor.gate.rules import Outcome, Status
-from auditor.gate.verdict import Cause
-from auditor.record import AuditRecord
+from auditor._utils.text import printable
+from auditor.gate import Cause, Outcome, Status
 from auditor.report import wording
+from auditor.report.record import AuditRecord
 from auditor.report.registry import Unaudited
 from auditor.report.terminal import render_text
-from auditor.report.text import printable
 
 COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error"}
 #: Beside the control characters, XML forbids these two.

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from auditor.gate.rules import Outcome
-from auditor.gate.verdict import Verdict
-from auditor.record import AuditRecord
+from auditor._utils.text import printable
+from auditor.gate import Outcome, Verdict
 from auditor.report import wording
+from auditor.report.record import AuditRecord
 from auditor.report.registry import Unaudited
-from auditor.report.text import printable
 
 MARKS = {Verdict.PASS: "✅", Verdict.FAIL: "❌", Verdict.INCONCLUSIVE: "❔"}
 

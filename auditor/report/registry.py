@@ -6,12 +6,12 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from auditor._utils.files import StrPath
 from auditor.errors import InputError
-from auditor.files import StrPath
 from auditor.report.style import Style
 
 if TYPE_CHECKING:
-    from auditor.record import AuditRecord
+    from auditor.report.record import AuditRecord
 
 
 class Unaudited(NamedTuple):
@@ -50,7 +50,7 @@ class Format:
 
 
 FORMATS = {
-    "json": Format(".json", "stored:render_json"),
+    "json": Format(".json", "as_json:render_json"),
     "junit": Format(".xml", "junit:render_junit", combiner="junit:combine_junit"),
     "markdown": Format(".md", "markdown:render_markdown", combiner="markdown:combine_markdown"),
     "html": Format(".html", "document:render_html", styled=True),

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from auditor._utils.files import StrPath
 from auditor.errors import InputError
-from auditor.files import StrPath
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from auditor.gate.rules import Outcome, Status
+from auditor._utils.text import printable
+from auditor.gate import Outcome, Status
 from auditor.report import wording
-from auditor.report.text import printable
 
 if TYPE_CHECKING:
-    from auditor.record import AuditRecord
+    from auditor.report.record import AuditRecord
 
 WIDTH = 100
 INDENT = "  "

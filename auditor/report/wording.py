@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from auditor.evidence.catalogue import METRICS
-from auditor.gate.rules import Outcome, Rule, Status
-from auditor.gate.verdict import GROUP_EVIDENCE, Cause
-from auditor.report.text import beside, counted, listing, number, percent
+from auditor._utils.text import beside, counted, listing, number, percent
+from auditor.config import Rule
+from auditor.gate import GROUP_EVIDENCE, Cause, Outcome, Status
+from auditor.metrics import METRICS
 
 if TYPE_CHECKING:
-    from auditor.record import AuditRecord
-    from auditor.table.records import Finding, Violation
+    from auditor.report.record import AuditRecord
+    from auditor.table import Finding, Violation
 
 HEADLINES = {
     Cause.RULES_PASSED: "Distinct groups found",

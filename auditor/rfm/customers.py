@@ -7,16 +7,14 @@ from typing import Any
 
 import pandas as pd
 
-from auditor.arrays import Ints
-from auditor.checking import require_known
+from auditor._utils.arrays import Ints
+from auditor.config import READING, ReadOptions, chosen, require_known
 from auditor.errors import InputError
-from auditor.options import READING, chosen
 from auditor.rfm.factors import Factors, analyse_factors
 from auditor.rfm.log import read_log
 from auditor.rfm.orders import Fate, Tally, total_up
 from auditor.rfm.scores import score_customers
-from auditor.source.options import ReadOptions
-from auditor.table.records import RFM_PREFIX
+from auditor.table import RFM_PREFIX
 
 #: The other indicators repeat these exactly for everyone who ordered once, and so would make those
 #: customers look like a group. Money is about frequency times the mean order, so where orders are
@@ -85,7 +83,7 @@ def _day(given: date | str) -> date:
 
 
 def _product_columns(customers: Ints, products: Ints) -> pd.DataFrame:
-    from auditor.rfm.products import find_tastes  # Only this part needs scikit-learn.
+    from auditor.rfm.products import find_tastes
 
     tastes = find_tastes(customers, products)
     names = [

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from auditor.arrays import Floats
+from auditor._utils.arrays import Floats
 
 ROTATION_STEPS = 200
 #: An eigenvalue of exactly 1 can come out a little higher.

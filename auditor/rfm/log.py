@@ -7,15 +7,19 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
+from auditor._utils.names import find_column
+from auditor.config import ReadOptions
 from auditor.errors import InputError
-from auditor.source.names import find_column
-from auditor.source.opening import open_source
-from auditor.source.options import ReadOptions
-from auditor.source.rows import Batch, Rows
-from auditor.table.periods import NUMERIC_DATES
-from auditor.table.readings import Reading, choose_readings, convert
-from auditor.table.records import Kind
-from auditor.table.survey import Survey, survey_batch
+from auditor.io import Batch, Rows, open_source
+from auditor.table import (
+    NUMERIC_DATES,
+    Conversion,
+    Kind,
+    Survey,
+    choose_conversions,
+    convert,
+    survey_batch,
+)
 
 #: What each role's column must hold. The other roles are labels, which may be anything.
 FORMS = {"date": "date", "amount": "number", "quantity": "number"}
@@ -66,19 +70,19 @@ def read_log(source: object, roles: Mapping[str, str], options: ReadOptions) -> 
         if kind not in (Kind.NUMBER, Kind.DATE):
             raise InputError(f"In a log, --kind can make {column!r} a number or a date, no more.")
         kinds[find_column(column, names, opened.name, "column in use")] = Kind(str(kind))
-    readings = dict(
-        zip(roles, choose_readings(surveys, options, opened.separator, kinds, {}), strict=True)
+    conversions = dict(
+        zip(roles, choose_conversions(surveys, options, opened.separator, kinds, {}), strict=True)
     )
     for role, name in zip(roles, names, strict=True):
-        _require_form(role, name, readings[role], surveys[name])
-    return Log(opened.name, rows.map(partial(_condensed, readings)), opened.set_aside)
+        _require_form(role, name, conversions[role], surveys[name])
+    return Log(opened.name, rows.map(partial(_condensed, conversions)), opened.set_aside)
 
 
-def _require_form(role: str, name: str, reading: Reading, survey: Survey) -> None:
+def _require_form(role: str, name: str, conversion: Conversion, survey: Survey) -> None:
     if not survey.counts["filled"]:
         raise InputError(f"--{role} names the column {name!r}, which is blank.")
-    form = FORMS.get(role, reading.form)
-    if reading.form != form:
+    form = FORMS.get(role, conversion.form)
+    if conversion.form != form:
         raise InputError(
             f"--{role} names the column {name!r}, which does not hold {form}s such as "
             f"{'2024-01-31' if form == 'date' else '12.5'}. If some of its cells do, give "
@@ -86,8 +90,8 @@ def _require_form(role: str, name: str, reading: Reading, survey: Survey) -> Non
         )
 
 
-def _condensed(readings: Mapping[str, Reading], batch: Batch) -> pa.Table:
-    cells = dict(zip(readings, map(convert, batch.cells, readings.values()), strict=True))
+def _condensed(conversions: Mapping[str, Conversion], batch: Batch) -> pa.Table:
+    cells = dict(zip(conversions, map(convert, batch.cells, conversions.values()), strict=True))
     amount = cells["amount"].to_numpy()
     quantity = cells["quantity"].to_numpy() if "quantity" in cells else 1.0
     # Some logs mark a return by its quantity, some by its amount and some by both.

@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING
 import pandas as pd
 import pyarrow as pa
 
-from auditor.arrays import Ints
+from auditor._utils.arrays import Ints
 from auditor.errors import InputError
+from auditor.io import connect
 from auditor.rfm.log import Log
-from auditor.source.database import connect
-from auditor.table.placeholders import date_codes
-from auditor.table.text import spell_numbers
+from auditor.table import date_codes, spell_numbers
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

@@ -7,7 +7,7 @@ from scipy.linalg import null_space
 from scipy.sparse import csr_array, diags_array
 from sklearn.utils.extmath import randomized_svd
 
-from auditor.arrays import Floats, Ints, Mask
+from auditor._utils.arrays import Floats, Ints, Mask
 from auditor.errors import InputError
 
 AXES = 4

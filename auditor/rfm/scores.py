@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from auditor.arrays import Floats, Ints
-from auditor.elbow import elbow
+from auditor._utils.arrays import Floats, Ints
+from auditor._utils.elbow import elbow
 
 #: The elbow is sought among k = 1 to 9.
 LARGEST_K = 9

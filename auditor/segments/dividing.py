@@ -7,18 +7,15 @@ from functools import cached_property, partial
 import numpy as np
 import pandas as pd
 
-from auditor.arrays import Floats, Ints
-from auditor.encoding import Encoded
-from auditor.encoding.blanks import MOST_DONORS, fill_blanks
+from auditor._utils.arrays import Floats, Ints
+from auditor._utils.geometry import consecutive, covariance, k_means, leading, means, nearest
+from auditor.config import MOST_SLICES
 from auditor.errors import InputError
-from auditor.geometry import consecutive, covariance, k_means, leading, means, nearest
+from auditor.features import MOST_DONORS, Encoded, fill_blanks
 from auditor.segments.records import Segmentation
 from auditor.segments.splitting import Split, Splitter
 from auditor.segments.stability import stability
-from auditor.separation.cuts import View
-from auditor.separation.trials import typical
-from auditor.separation.views import MOST_AXES
-from auditor.settings import MOST_SLICES
+from auditor.separation import MOST_AXES, View, typical
 
 #: Segments are shaped on this many rows: 120 of them in the smallest segment by default.
 SHAPING_ROWS = 6000
@@ -36,7 +33,7 @@ class Divider:
     @cached_property
     def _fill(self) -> Callable[[Floats], Floats]:
         donors = self.encoded.matrix[self.encoded.independent[:MOST_DONORS]]
-        return partial(fill_blanks, donors=donors, layout=self.encoded.encoder.layout, rng=None)
+        return partial(fill_blanks, donors=donors, design=self.encoded.encoder.design, rng=None)
 
     @cached_property
     def filled(self) -> Floats:
@@ -60,9 +57,9 @@ class Divider:
 
     def segments(self, found: View | None) -> tuple[Segmentation, View]:
         """The groups, and a view that shows them. `found` is the separation test's view."""
-        rng, layout = np.random.default_rng(self.seed), self.encoded.encoder.layout
+        rng, design = np.random.default_rng(self.seed), self.encoded.encoder.design
         unfilled, numbers = self.encoded.matrix[self.shaping], self.encoded.numbers[self.shaping]
-        splitter = Splitter(self.rows, unfilled, numbers, layout, self.smallest, rng)
+        splitter = Splitter(self.rows, unfilled, numbers, design, self.smallest, rng)
         tree = splitter.split_all(found)
         if tree is None:
             return Segmentation.whole(len(self.filled)), self.principal

@@ -11,13 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from auditor.arrays import Floats
-from auditor.encoding.encoder import Layout
-from auditor.geometry import dips, k_means
+from auditor._utils.arrays import Floats
+from auditor._utils.geometry import dips, k_means
+from auditor.features import Design
 from auditor.segments.mixture import Mixture
-from auditor.separation.blur import blur_along
-from auditor.separation.cells import linked_sides
-from auditor.separation.cuts import Cut, View
+from auditor.separation import Cut, View, blur_along, linked_sides
 
 #: Every further axis costs more parameters than a small part has rows to pay for.
 MOST_AXES = 3
@@ -57,12 +55,12 @@ class Fit(NamedTuple):
 
 
 def cut_between_hills(
-    rows: Floats, views: list[View], layout: Layout, least: float
+    rows: Floats, views: list[View], design: Design, least: float
 ) -> tuple[Cut, float] | None:
     """The cut at the deepest pass and its score there, with `least` rows on either side."""
     # Only the most telling view is read: one with fewer axes shows a ring as two hills.
     fits = [
-        _fit(rows, replace(view, axes=view.axes[:, :count]), layout)
+        _fit(rows, replace(view, axes=view.axes[:, :count]), design)
         for view in views
         for count in range(1, min(view.axes.shape[1], MOST_AXES) + 1)
     ]
@@ -70,7 +68,7 @@ def cut_between_hills(
     if gain < CONVINCING:
         return None
     pairs = list(combinations(range(len(mixture.shares)), 2))
-    passes = {pair: _pass(mixture, *pair, view, layout) for pair in pairs}
+    passes = {pair: _pass(mixture, *pair, view, design) for pair in pairs}
     sides, depths = linked_sides(np.array([each.depth for each in passes.values()]))
     sizes = sides @ mixture.shares * len(rows)
     smaller = np.minimum(sizes, len(rows) - sizes)
@@ -104,9 +102,9 @@ def _are_two(
     return bool(two.evidence(points) - one.evidence(points) > max(plateau, 0))
 
 
-def _fit(rows: Floats, view: View, layout: Layout) -> Fit:
+def _fit(rows: Floats, view: View, design: Design) -> Fit:
     points = (rows @ view.axes).astype(float)
-    floor = np.diag(LEAST_VARIANCE * points.var(axis=0) + _blurs(view, layout) ** 2 + 1e-6)
+    floor = np.diag(LEAST_VARIANCE * points.var(axis=0) + _blurs(view, design) ** 2 + 1e-6)
     counts = list(range(1, min(MOST_HILLS, max(len(rows) // FEWEST_IN_HILL, 1)) + 1))
     mixtures, evidence = [], []
     for start in k_means(points, counts):
@@ -118,19 +116,19 @@ def _fit(rows: Floats, view: View, layout: Layout) -> Fit:
     return Fit(max(evidence) - evidence[0], view, mixtures[np.argmax(evidence)], floor)
 
 
-def _blurs(view: View, layout: Layout) -> Floats:
-    return blur_along(view.axes.T, layout)
+def _blurs(view: View, design: Design) -> Floats:
+    return blur_along(view.axes.T, design)
 
 
-def _pass(mixture: Mixture, first: int, second: int, view: View, layout: Layout) -> Pass:
+def _pass(mixture: Mixture, first: int, second: int, view: View, design: Design) -> Pass:
     shape = mixture.shapes[[first, second]].mean(axis=0)
     step = mixture.centres[second] - mixture.centres[first]
     normal = np.linalg.solve(shape, step)
     length = max(float(np.sqrt(normal @ step)), 1e-9)
     normal, step = normal / length, step / length
     # The floor blurs each axis, but a discrete column may jump further from one hill to the other.
-    needed = blur_along((view.axes @ normal)[None], layout, spread=1)[0] ** 2
-    lacking = max(needed - normal**2 @ _blurs(view, layout) ** 2, 0)
+    needed = blur_along((view.axes @ normal)[None], design, spread=1)[0] ** 2
+    lacking = max(needed - normal**2 @ _blurs(view, design) ** 2, 0)
     mixture = replace(mixture, shapes=mixture.shapes + lacking * np.outer(step, step))
 
     ridge = mixture.ridge(first, second)

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from auditor.arrays import Floats, Ints
+from auditor._utils.arrays import Floats, Ints
 
 #: Each hill's shape is drawn towards the common shape as if by this many rows.
 PRIOR_ROWS = 4

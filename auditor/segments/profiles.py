@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from auditor.arrays import Floats, Ints, Mask
-from auditor.table.records import Column, Kind
+from auditor._utils.arrays import Floats, Ints, Mask
+from auditor.table import Column, Kind
 
 #: A figure drawn from fewer rows than this, or a level that fewer hold, could identify them.
 FEWEST_ROWS = 5

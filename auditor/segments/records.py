@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from auditor.arrays import Ints
+from auditor._utils.arrays import Ints
 
 
 @dataclass(frozen=True)

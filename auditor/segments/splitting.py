@@ -5,16 +5,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from auditor.arrays import Floats, Ints, Mask
-from auditor.encoding import telling_columns
-from auditor.encoding.encoder import Layout
+from auditor._utils.arrays import Floats, Ints, Mask
+from auditor.features import Design, telling_columns
 from auditor.segments.hills import cut_between_hills
-from auditor.separation import FEWEST_ROWS, NEARLY_EMPTY, measure_separation
-from auditor.separation.cuts import Cut, View
-from auditor.separation.necks import has_neck
-from auditor.separation.proposals import Proposal, propose, propose_in
-from auditor.separation.trials import CHECKED_PROPOSALS, MOST_PROPOSING, least_rows
-from auditor.separation.views import component_views
+from auditor.separation import (
+    CHECKED_PROPOSALS,
+    FEWEST_ROWS,
+    MOST_PROPOSING,
+    NEARLY_EMPTY,
+    Cut,
+    Proposal,
+    View,
+    component_views,
+    has_neck,
+    least_rows,
+    measure_separation,
+    propose,
+    propose_in,
+)
 
 #: Cuts are sought on this many rows of a part, so that a small segment has enough of its own.
 SEARCHED_ROWS = 2000
@@ -82,7 +90,7 @@ class Splitter:
     unfilled: Floats
     #: Their numbers as they were written.
     numbers: Floats
-    layout: Layout
+    design: Design
     smallest: float
     rng: np.random.Generator
 
@@ -137,9 +145,9 @@ class Splitter:
         if not known.any():
             return None
         unfilled, numbers = self.unfilled[part][:, known], numbers[:, known[: numbers.shape[1]]]
-        layout = self.layout.keeping(known).within(unfilled)
+        design = self.design.keeping(known).within(unfilled)
         rows, smallest = self.rows[part][:, known], self._least_share(part)
-        split = Splitter(rows, unfilled, numbers, layout, smallest, self.rng)._further()
+        split = Splitter(rows, unfilled, numbers, design, smallest, self.rng)._further()
         return split and split.among(known)
 
     def _further(self) -> Split | None:
@@ -150,27 +158,27 @@ class Splitter:
 
     def _without_test(self, part: Ints, best: Proposal | None) -> Split | None:
         """A gap that is beyond doubt, or else a pass between hills."""
-        if np.isnan(self.unfilled[part][:, self.layout.starts]).mean() >= FEW_BLANKS:
+        if np.isnan(self.unfilled[part][:, self.design.starts]).mean() >= FEW_BLANKS:
             return None
         strong = best and best.worth >= BEYOND_DOUBT and len(part) >= 2 * self.rows.shape[1]
         if best and strong and best.windows.depth(best.blurred(self.rng)) >= NEARLY_EMPTY:
             return _as_split(best)
         if len(part) > MOST_ROWS_FOR_HILLS:
             return None
-        return self._between_hills(part, component_views(self.rows[part], self.layout))
+        return self._between_hills(part, component_views(self.rows[part], self.design))
 
     def _if_confirmed(self, part: Ints, best: Proposal | None) -> Split | None:
         if best is None:
             return None
         test, _ = measure_separation(
-            self.unfilled[part], self.layout, self._least_share(part), self.rng, CONFIRMING_SPLITS
+            self.unfilled[part], self.design, self._least_share(part), self.rng, CONFIRMING_SPLITS
         )
         confirmed = test.p_value < CONFIRMING_LEVEL and test.depth >= SHALLOWEST
         return _as_split(best) if confirmed else None
 
     def _between_hills(self, part: Ints, views: list[View]) -> Split | None:
         least = self._least_share(part) * len(part)
-        found = cut_between_hills(self.rows[part], views, self.layout, least)
+        found = cut_between_hills(self.rows[part], views, self.design, least)
         return Split(*found, between_hills=True) if found else None
 
     def _least_share(self, part: Ints) -> float:
@@ -181,8 +189,8 @@ class Splitter:
         rows = self.rows[part[: SEARCHED_ROWS if view is None else MOST_PROPOSING]]
         least = least_rows(self._least_share(part), len(rows))
         if view is None:
-            return propose(rows, self.layout, least, self.rng)
-        return propose_in([view], rows, self.layout, least, self.rng)
+            return propose(rows, self.design, least, self.rng)
+        return propose_in([view], rows, self.design, least, self.rng)
 
     def _clearest(self, part: Ints, proposals: list[Proposal]) -> Proposal | None:
         rows = self.rows[part[:SEARCHED_ROWS]]

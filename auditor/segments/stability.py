@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from auditor.arrays import Floats, Ints
-from auditor.evidence.indices import contingency
+from auditor._utils.arrays import Floats, Ints
+from auditor.indices import contingency
 
 RESAMPLES = 6
 #: Drawn without replacement, since copies of a row would look like tight groups. Two thirds is

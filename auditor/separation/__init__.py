@@ -1,141 +1,44 @@
 """The separation test: is there a valley between groups, on rows that had no part in finding it?"""
 
-from collections.abc import Iterator
-from dataclasses import replace
-
-import numpy as np
-
-from auditor.arrays import Floats
-from auditor.encoding import Encoded
-from auditor.encoding.encoder import Layout
-from auditor.separation.combining import combine
-from auditor.separation.cuts import View
+from auditor.separation.blur import blur_along
+from auditor.separation.cells import linked_sides
+from auditor.separation.cuts import Cut, View
+from auditor.separation.discriminant import ROWS_A_COLUMN, sharpen
+from auditor.separation.holdout import (
+    FEWEST_ROWS,
+    NEARLY_EMPTY,
+    Valley,
+    find_valley,
+    measure_separation,
+)
+from auditor.separation.necks import has_neck
+from auditor.separation.proposals import Proposal, propose, propose_in
 from auditor.separation.records import Profile, Separation
-from auditor.separation.trials import Trial, run_trial
+from auditor.separation.trials import CHECKED_PROPOSALS, MOST_PROPOSING, least_rows, typical
+from auditor.separation.views import MOST_AXES, component_views
 
-#: Two equal groups ten standard deviations apart pass reliably from this many rows on.
-ROWS_FOR_A_CLEAN_GAP = 28
-#: With fewer rows than this, a half cannot hold two sides at all.
-FEWEST_ROWS = 12
-#: Splits are added, each tried both ways, until the mean score is this many standard errors from
-#: the score that the default rule needs. That spends the time where the seed could matter.
-SETTLED = 3.5
-DECISIVE_SCORE = 1.4
-#: The least that the scores of two trials on one table are taken to vary by.
-TRIAL_SPREAD = 0.9
-#: Scores beyond these settle no sooner. A valley with rows in it gets a second split, in case the
-#: first missed a neck.
-LOWEST, HIGHEST_PEOPLED, HIGHEST_EMPTY = -2, 3.5, 5
-#: Small tables vary most from split to split, and their splits cost least.
-MOST_SPLITS = 80
-MOST_SPLITS_OF_LARGE = 8
-ROWS_OVER_SPLITS = 16_000
-#: Where groups touch, chance shows a neck in up to this share of the trials. More are believed.
-CHANCE_NECKS = 0.15
-#: A neck across a valley this deep marks a bent shape. Overlapping groups of unequal spread also
-#: show necks now and then, across shallower ones, so those count half.
-DEEP = 0.57
-#: Once this share of the trials meet a neck, the rest count only if their valley is nearly empty:
-#: they have most likely cut the same bent shape and missed its neck.
-BENT_SHARE = 0.3
-NEARLY_EMPTY = 0.85
-#: Between readings with p-values above this, the first that has enough rows is kept.
-SAYS_NOTHING = 0.15
-PROFILE_BINS = 40
-#: The picture goes at most this many spans of the windows beyond them, so the valley stays visible.
-PROFILE_REACH = 2.5
-
-
-def measure_readings(
-    readings: list[Encoded], smallest: float, rng: np.random.Generator
-) -> tuple[Encoded, Separation, View | None]:
-    """Tests each reading of a table and keeps the most telling. Its p-value pays for all."""
-    tested = [
-        (
-            reading,
-            *measure_separation(
-                reading.matrix[reading.independent], reading.encoder.layout, smallest, rng
-            ),
-        )
-        for reading in readings
-    ]
-
-    def doubt(separation: Separation) -> tuple[float, bool]:
-        return min(separation.p_value, SAYS_NOTHING), separation.rows < separation.rows_needed
-
-    reading, separation, view = min(tested, key=lambda each: doubt(each[1]))
-    return reading, replace(separation, p_value=min(1.0, len(tested) * separation.p_value)), view
-
-
-def measure_separation(
-    matrix: Floats,
-    layout: Layout,
-    smallest: float,
-    rng: np.random.Generator,
-    most: int = MOST_SPLITS,
-) -> tuple[Separation, View | None]:
-    """Tests independent rows. Also gives the view of the strongest cut, if any held."""
-    trials: list[Trial] = []
-    counted = trials
-    for pair in _split_trials(matrix, layout, smallest, rng, most):
-        trials += pair
-        counted = _without_bends(trials)
-        if _settled(_without_necks(trials)) and _settled(counted):
-            break
-    ranked = sorted(counted, key=lambda trial: -trial.score)
-    scores = tuple(trial.score for trial in counted)
-    separation = Separation(
-        p_value=combine(scores) if trials else 1.0,
-        depth=float(np.mean([trial.depth for trial in counted])) if trials else 0.0,
-        scores=scores,
-        rows=len(matrix),
-        rows_needed=ROWS_FOR_A_CLEAN_GAP,
-        profile=_profile(ranked[(len(ranked) - 1) // 2]) if trials else None,
-    )
-    held = (trial.proposal.cut.view for trial in ranked if trial.proposal and trial.score > 0)
-    return separation, next(held, None)
-
-
-def _without_necks(trials: list[Trial]) -> list[Trial]:
-    if np.mean([trial.necked for trial in trials]) < CHANCE_NECKS:
-        return trials
-    return [trial.set_aside() if trial.necked else trial for trial in trials]
-
-
-def _without_bends(trials: list[Trial]) -> list[Trial]:
-    bends = [trial.necked * (1 if trial.depth >= DEEP else 0.5) for trial in trials]
-    if np.mean(bends) < BENT_SHARE:
-        return _without_necks(trials)
-    return [t if t.depth >= NEARLY_EMPTY and not t.necked else t.set_aside() for t in trials]
-
-
-def _split_trials(
-    matrix: Floats, layout: Layout, smallest: float, rng: np.random.Generator, splits: int
-) -> Iterator[list[Trial]]:
-    splits = min(splits, max(MOST_SPLITS_OF_LARGE, ROWS_OVER_SPLITS // len(matrix)))
-    for _ in range(splits if len(matrix) >= FEWEST_ROWS else 0):
-        first, second = np.array_split(matrix[rng.permutation(len(matrix))], 2)
-        ways = (first, second), (second, first)
-        yield [run_trial(*halves, layout, smallest, rng) for halves in ways]
-
-
-def _settled(trials: list[Trial]) -> bool:
-    highest = [HIGHEST_EMPTY if t.depth >= NEARLY_EMPTY else HIGHEST_PEOPLED for t in trials]
-    scores = np.clip([trial.score for trial in trials], LOWEST, highest)
-    error = max(TRIAL_SPREAD, float(np.std(scores, ddof=1))) / np.sqrt(len(scores))
-    return bool(abs(np.mean(scores) - DECISIVE_SCORE) > SETTLED * error)
-
-
-def _profile(trial: Trial) -> Profile | None:
-    if trial.proposal is None:
-        return None
-    edges = trial.proposal.windows.edges
-    low, high = np.quantile(trial.held_out, [0.01, 0.99])
-    # A margin lets the outer hills come down to the ground.
-    low, high = low - (high - low) / 12, high + (high - low) / 12
-    reach = PROFILE_REACH * (edges[-1] - edges[0])
-    shown = np.clip(low, edges[0] - reach, edges[0]), np.clip(high, edges[-1], edges[-1] + reach)
-    bins = int(np.clip(2 * np.sqrt(len(trial.held_out)), 12, PROFILE_BINS))
-    counts, borders = np.histogram(trial.held_out.astype(float), bins, shown)
-    windows = tuple((start, end) for start, end in edges.reshape(3, 2).tolist())
-    return Profile(tuple(borders.tolist()), tuple(counts.tolist()), windows)
+__all__ = [
+    "CHECKED_PROPOSALS",
+    "FEWEST_ROWS",
+    "MOST_AXES",
+    "MOST_PROPOSING",
+    "NEARLY_EMPTY",
+    "ROWS_A_COLUMN",
+    "Cut",
+    "Profile",
+    "Proposal",
+    "Separation",
+    "Valley",
+    "View",
+    "blur_along",
+    "component_views",
+    "find_valley",
+    "has_neck",
+    "least_rows",
+    "linked_sides",
+    "measure_separation",
+    "propose",
+    "propose_in",
+    "sharpen",
+    "typical",
+]

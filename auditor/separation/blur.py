@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from auditor.arrays import Floats
-from auditor.encoding.encoder import Layout
+from auditor._utils.arrays import Floats
+from auditor.features import Design
 
 #: Half a jump leaves no valley at all. This share of it leaves the ripple that the test allows.
 ONE = 0.85
@@ -14,35 +14,35 @@ PAIR = 0.8
 THIRD = 2 * PAIR - ONE
 
 
-def blur_along(directions: Floats, layout: Layout, spread: float = 0) -> Floats:
+def blur_along(directions: Floats, design: Design, spread: float = 0) -> Floats:
     """The standard deviation of the blur for each row of `directions`, in encoded columns.
 
     `spread` is that of the rows on one side. Given it, a lone category is also kept from adding
     its jump to a number that goes with it, as a flag set near a threshold or sex beside height.
     """
-    moves = directions * layout.jumps
-    needs = np.zeros((len(moves), len(layout.starts) + 2), moves.dtype)
-    needs[:, : layout.numbers] = np.abs(moves[:, : layout.numbers]) / 2
+    moves = directions * design.jumps
+    needs = np.zeros((len(moves), len(design.starts) + 2), moves.dtype)
+    needs[:, : design.numbers] = np.abs(moves[:, : design.numbers]) / 2
     lone = np.zeros(len(moves))
-    if layout.numbers < len(layout.variable):
-        needs[:, layout.numbers : -2] = _category_needs(moves[:, layout.numbers :], layout)
-        strongest = np.sort(needs[:, layout.numbers :], axis=1)[:, -3:]
+    if design.numbers < len(design.variable):
+        needs[:, design.numbers : -2] = _category_needs(moves[:, design.numbers :], design)
+        strongest = np.sort(needs[:, design.numbers :], axis=1)[:, -3:]
         lone = (strongest[:, 2] - strongest[:, 1] - strongest[:, 0]).clip(min=0)
     third, second, first = np.sort(needs, axis=1)[:, -3:].T
     blur = np.maximum(ONE * first, PAIR * (first + second) - THIRD * third)
     return np.asarray(np.sqrt(blur**2 + 2 * ONE * lone * spread), moves.dtype)
 
 
-def _category_needs(moves: Floats, layout: Layout) -> Floats:
+def _category_needs(moves: Floats, design: Design) -> Floats:
     """The fourth root of each category's fourth moment along the direction.
 
     For two levels with 10% to 90% of the rows that is half their distance, as for a number. It
     stays high for a rare level far out, yet unlike a range it does not grow with the levels.
     """
-    starts = layout.starts[layout.numbers :] - layout.numbers
-    shares = layout.shares[layout.numbers :]
+    starts = design.starts[design.numbers :] - design.numbers
+    shares = design.shares[design.numbers :]
     mean = np.add.reduceat(moves * shares, starts, axis=1)
-    centred = moves - mean[:, layout.variable[layout.numbers :] - layout.numbers]
+    centred = moves - mean[:, design.variable[design.numbers :] - design.numbers]
     # Rows at a level without an indicator stay at 0.
     unmarked = (1 - np.add.reduceat(shares, starts)).clip(min=0)
     moment = np.add.reduceat(np.square(centred * centred) * shares, starts, axis=1)

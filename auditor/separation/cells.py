@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 from scipy.cluster.hierarchy import linkage
 
-from auditor.arrays import Floats, Ints, Mask
-from auditor.encoding.encoder import Layout
-from auditor.geometry import means, squared_distances
+from auditor._utils.arrays import Floats, Ints, Mask
+from auditor._utils.geometry import means, squared_distances
+from auditor.features import Design
 from auditor.separation.blur import blur_along
 from auditor.separation.cuts import Cut, View
 
@@ -39,18 +39,18 @@ class Cells:
         squares = np.vstack([self.squares[~side], self.squares[side]])
         return Cut(self.view, self.centres[~side], self.centres[side]), squares
 
-    def bridges(self, layout: Layout, rng: np.random.Generator) -> Floats:
+    def bridges(self, design: Design, rng: np.random.Generator) -> Floats:
         """For each two cells, the rows midway between their centres over the rows at them."""
         count = len(self.centres)
         lengths = squared_distances(self.centres, self.centres).clip(min=1e-9)
         own = self.squares[self.labels, np.arange(len(self.labels))]
         # 0 at the row's own centre and 1 at the other.
         along = 0.5 + (own - self.squares) / (2 * lengths[:, self.labels])
-        if layout.jumps.any():
+        if design.jumps.any():
             first, second = np.triu_indices(count, 1)
             loadings = self.centres @ self.view.axes.T
             blurs = np.zeros_like(lengths)
-            blurs[first, second] = blur_along(loadings[first] - loadings[second], layout)
+            blurs[first, second] = blur_along(loadings[first] - loadings[second], design)
             noise = rng.standard_normal(len(self.labels), np.float32)
             along += ((blurs + blurs.T) / lengths)[:, self.labels] * noise
         members = (self.labels[:, None] == np.arange(count)).astype(np.float32)

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from auditor.arrays import Floats
-from auditor.encoding.encoder import Layout
-from auditor.geometry import squared_distances
+from auditor._utils.arrays import Floats
+from auditor._utils.geometry import squared_distances
+from auditor.features import Design
 from auditor.separation.blur import blur_along
 
 #: The blur is what this share of a cut's facets need, weighted by the rows that face them.
@@ -53,9 +53,9 @@ class Cut:
         scores: Floats = np.where(into_right > 0, into_right, into_left.clip(max=0))
         return scores
 
-    def blur(self, squares: Floats, scores: Floats, layout: Layout) -> float:
+    def blur(self, squares: Floats, scores: Floats, design: Design) -> float:
         """The blur that discrete columns call for, on the facets that these rows face."""
-        if not layout.jumps.any():
+        if not design.jumps.any():
             return 0.0
         some = squares[:, :200]
         facing = some[: len(self.left)].argmin(axis=0) * len(self.right)
@@ -66,7 +66,7 @@ class Cut:
         normals = (self.right[right] - self.left[left]) / self._lengths[left, right, None]
         sides = [side for side in (scores[scores > 0], scores[scores <= 0]) if len(side)]
         spread = float(min(side.std() for side in sides))
-        blurs = np.sort(blur_along(normals @ self.view.axes.T, layout, spread)[rows])
+        blurs = np.sort(blur_along(normals @ self.view.axes.T, design, spread)[rows])
         return float(blurs[int(COVERED * len(blurs))])
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from auditor.arrays import Floats, Ints
-from auditor.encoding.encoder import Layout
-from auditor.geometry import consecutive, covariance, leading, means, settle
+from auditor._utils.arrays import Floats, Ints
+from auditor._utils.geometry import consecutive, covariance, leading, means, settle
+from auditor.features import Design
 from auditor.separation.blur import blur_along
 from auditor.separation.cells import Cells
 from auditor.separation.cuts import View
@@ -16,25 +16,25 @@ ROWS_A_COLUMN = 4
 CHANCE_RATIO = 2.0
 
 
-def sharpen(rows: Floats, labels: Ints, layout: Layout) -> Cells | None:
+def sharpen(rows: Floats, labels: Ints, design: Design) -> Cells | None:
     """None if the cells collapse into one."""
     labels = consecutive(labels)
     for _ in range(ROUNDS):
         if not labels.any():
             return None
-        view = discriminant(rows, labels, layout)
+        view = discriminant(rows, labels, design)
         points = rows @ view.axes
         labels = settle(points, labels)
     return Cells.of(view, points, labels)
 
 
-def discriminant(rows: Floats, labels: Ints, layout: Layout) -> View:
+def discriminant(rows: Floats, labels: Ints, design: Design) -> View:
     """Fisher's discriminant, shrunk towards the columns that tell, with the cells made round."""
     centres = means(rows, labels)
     within = rows - centres[labels]
     offsets = centres - rows.mean(axis=0)
     # A discrete column that splits the cells perfectly would otherwise take all the weight.
-    blurred = (layout.jumps / 4) ** 2 * np.where(layout.shares > 0, 0.3, 1)
+    blurred = (design.jumps / 4) ** 2 * np.where(design.shares > 0, 0.3, 1)
     noise = (within**2).mean(axis=0) + blurred + 1e-4
     ratio = np.bincount(labels) @ offsets**2 / (len(centres) - 1) / noise
     weight = 1 - CHANCE_RATIO / ratio.clip(min=1.05 * CHANCE_RATIO)
@@ -47,7 +47,7 @@ def discriminant(rows: Floats, labels: Ints, layout: Layout) -> View:
         directions = np.linalg.solve(scatter, (offsets * scale).T) * scale[:, None]
     count = min(len(centres) - 1, rows.shape[1])
     directions = (directions @ leading(directions.T @ directions, count)[1]).astype(np.float32)
-    inside = covariance(within @ directions) + np.diag(blur_along(directions.T, layout) ** 2)
+    inside = covariance(within @ directions) + np.diag(blur_along(directions.T, design) ** 2)
     variances, turn = np.linalg.eigh(inside)
     axes = directions @ turn / np.sqrt(variances.clip(min=1e-6 * variances.max() + 1e-12))
     return View("discriminant", axes.astype(np.float32))

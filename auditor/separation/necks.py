@@ -6,8 +6,8 @@ the middle. Few rows lie in that neck, but they are as crowded as the rows on ei
 
 import numpy as np
 
-from auditor.arrays import Floats, Ints, Mask
-from auditor.geometry import covariance, leading, squared_distances
+from auditor._utils.arrays import Floats, Ints, Mask
+from auditor._utils.geometry import covariance, leading, squared_distances
 from auditor.separation.proposals import Proposal
 
 #: A neck this crowded, against the less crowded side, always joins the sides.

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.distance import squareform
 
-from auditor.arrays import Floats, Ints, Mask
-from auditor.encoding.encoder import Layout
-from auditor.geometry import consecutive, k_means, squared_distances
+from auditor._utils.arrays import Floats, Ints, Mask
+from auditor._utils.geometry import consecutive, k_means, squared_distances
+from auditor.features import Design
 from auditor.separation.cells import Cells, linked_sides
 from auditor.separation.cuts import Cut, View, span
 from auditor.separation.discriminant import sharpen
@@ -61,39 +61,39 @@ class Draft(NamedTuple):
     labels: Ints
 
 
-def propose(rows: Floats, layout: Layout, least: float, rng: np.random.Generator) -> list[Proposal]:
+def propose(rows: Floats, design: Design, least: float, rng: np.random.Generator) -> list[Proposal]:
     """Cuts in every view. `least` is the fewest rows that a side may have."""
-    peaks = peaked_columns(rows, layout, least)
-    proposals = propose_in(views_of(rows, layout, peaks, rng), rows, layout, least, rng)
+    peaks = peaked_columns(rows, design, least)
+    proposals = propose_in(views_of(rows, design, peaks, rng), rows, design, least, rng)
     proposals = _ranked(
-        proposals + _measure([_column_cut(rows, peak) for peak in peaks], layout, least)
+        proposals + _measure([_column_cut(rows, peak) for peak in peaks], design, least)
     )
     drafts: list[Draft] = []
     for best in proposals[:SHARPENED]:
         few = best.labels.max() < MOST_SHARPENED_CELLS
-        cells = sharpen(rows, best.labels if few else (best.scores > 0).astype(int), layout)
-        drafts += _cell_cuts(cells, layout, least, rng) if cells else ()
-    return _ranked(proposals + _measure(drafts, layout, least))
+        cells = sharpen(rows, best.labels if few else (best.scores > 0).astype(int), design)
+        drafts += _cell_cuts(cells, design, least, rng) if cells else ()
+    return _ranked(proposals + _measure(drafts, design, least))
 
 
 def propose_in(
-    views: list[View], rows: Floats, layout: Layout, least: float, rng: np.random.Generator
+    views: list[View], rows: Floats, design: Design, least: float, rng: np.random.Generator
 ) -> list[Proposal]:
     counts = [count for count in CELL_COUNTS if count == 2 or count * ROWS_A_CELL <= len(rows)]
     drafts: list[Draft] = []
     for view in views:
         points = rows @ view.axes
         for labels in k_means(points, counts):
-            drafts += _cell_cuts(Cells.of(view, points, labels), layout, least, rng)
+            drafts += _cell_cuts(Cells.of(view, points, labels), design, least, rng)
         if view.plain and points.shape[1] <= THIN_AXES:
             drafts += _thin_cuts(view, points, least)
-    return _ranked(_measure(drafts, layout, least))
+    return _ranked(_measure(drafts, design, least))
 
 
-def _measure(drafts: list[Draft], layout: Layout, least: float) -> list[Proposal]:
+def _measure(drafts: list[Draft], design: Design, least: float) -> list[Proposal]:
     """Gives each draft its blur and best windows, and drops those with too few rows on a side."""
     scores = [draft.cut.score_from(draft.squares) for draft in drafts]
-    blurs = [d.cut.blur(d.squares, score, layout) for d, score in zip(drafts, scores, strict=True)]
+    blurs = [d.cut.blur(d.squares, score, design) for d, score in zip(drafts, scores, strict=True)]
     windows = choose_windows(scores, blurs, list(map(span, scores, blurs)), least)
     return [
         Proposal(draft.cut, blur, window, score, draft.labels)
@@ -116,13 +116,13 @@ def _column_cut(rows: Floats, peak: Peak) -> Draft:
 
 
 def _cell_cuts(
-    cells: Cells, layout: Layout, least: float, rng: np.random.Generator
+    cells: Cells, design: Design, least: float, rng: np.random.Generator
 ) -> Iterator[Draft]:
     """Cuts round unions of cells that are well bridged inside and badly bridged to the rest."""
     if len(cells.centres) <= 2:
         sides = np.eye(len(cells.centres), dtype=bool)[1:]
     else:
-        bridges = squareform(cells.bridges(layout, rng), checks=False)
+        bridges = squareform(cells.bridges(design, rng), checks=False)
         sides, gaps = linked_sides(bridges.max() - bridges)
         sizes = sides @ np.bincount(cells.labels)
         smaller = np.minimum(sizes, len(cells.labels) - sizes)

@@ -4,10 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from auditor.arrays import Floats, Mask
-from auditor.encoding.blanks import fill_blanks
-from auditor.encoding.encoder import Layout
-from auditor.geometry import squared_distances
+from auditor._utils.arrays import Floats, Mask
+from auditor._utils.geometry import squared_distances
+from auditor.features import Design, fill_blanks
 from auditor.separation.necks import has_neck
 from auditor.separation.proposals import Proposal, propose
 
@@ -41,19 +40,19 @@ class Trial:
 
 
 def run_trial(
-    proposing: Floats, held_out: Floats, layout: Layout, smallest: float, rng: np.random.Generator
+    proposing: Floats, held_out: Floats, design: Design, smallest: float, rng: np.random.Generator
 ) -> Trial:
     held_out = np.vstack([held_out, proposing[MOST_PROPOSING:]])
     proposing = proposing[:MOST_PROPOSING]
-    rows = fill_blanks(proposing, proposing, layout, rng)
+    rows = fill_blanks(proposing, proposing, design, rng)
     rows = rows[typical(rows)]
-    proposals = propose(rows, layout, least_rows(smallest, len(rows)), rng)
+    proposals = propose(rows, design, least_rows(smallest, len(rows)), rng)
     if not proposals:
         return Trial(0.0, 0.0, None, held_out[:0, 0])
     checked = proposals[:CHECKED_PROPOSALS]
     proposal = next((p for p in checked if not has_neck(p, p.blurred(rng), rows)), checked[0])
 
-    held_out = fill_blanks(held_out, proposing, layout, rng)
+    held_out = fill_blanks(held_out, proposing, design, rng)
     scores = proposal.blurred(rng, proposal.cut.score(held_out @ proposal.cut.view.axes))
     score, depth = proposal.windows.test(scores)
     # This can only lower the score, so it may look at both halves.

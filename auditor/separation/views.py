@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from auditor.arrays import Floats
-from auditor.encoding.encoder import Layout
-from auditor.geometry import covariance, leading, squared_distances
+from auditor._utils.arrays import Floats
+from auditor._utils.geometry import covariance, leading, squared_distances
+from auditor.features import Design
 from auditor.separation.cuts import View
 from auditor.separation.windows import choose_windows
 
@@ -30,13 +30,13 @@ class Peak(NamedTuple):
 
 
 def views_of(
-    rows: Floats, layout: Layout, peaks: list[Peak], rng: np.random.Generator
+    rows: Floats, design: Design, peaks: list[Peak], rng: np.random.Generator
 ) -> list[View]:
-    views = component_views(rows, layout)
-    if not layout.numbers:
+    views = component_views(rows, design)
+    if not design.numbers:
         return views
     axes = views[-1].axes
-    if layout.numbers > 2:
+    if design.numbers > 2:
         peaked = np.zeros((len(axes), len(peaks)), np.float32)
         for axis, peak in enumerate(peaks):
             peaked[peak.column, axis] = peak.promise / peaks[0].promise
@@ -44,17 +44,17 @@ def views_of(
     axes = axes[:, : min(MOST_WHITENED, len(rows) // ROWS_A_WHITENED_AXIS)]
     axes = axes[:, (rows @ axes).var(axis=0) > 1e-6]
     if axes.shape[1] >= 2:
-        views.append(View("whitened", _whitened_axes(rows, axes, layout, rng)))
+        views.append(View("whitened", _whitened_axes(rows, axes, design, rng)))
     return views
 
 
-def component_views(rows: Floats, layout: Layout) -> list[View]:
+def component_views(rows: Floats, design: Design) -> list[View]:
     """The views that only spread chooses, so that none favours a chance gap. Numbers come last."""
     spread = covariance(rows)
-    numbers = layout.numbers
+    numbers = design.numbers
     views = []
-    if len(layout.starts) > min(2, numbers):
-        shared = shared_axes(spread, layout, len(rows))
+    if len(design.starts) > min(2, numbers):
+        shared = shared_axes(spread, design, len(rows))
         views.append(View("leading", shared[:, :2]))
         if shared.shape[1] > 2:
             views.append(View("shared", shared))
@@ -65,12 +65,12 @@ def component_views(rows: Floats, layout: Layout) -> list[View]:
     return views
 
 
-def shared_axes(spread: Floats, layout: Layout, rows: int) -> Floats:
+def shared_axes(spread: Floats, design: Design, rows: int) -> Floats:
     """Components of what different variables share, so that free ones carry no weight."""
-    floor = np.where(layout.shares > 0, layout.jumps**2 * RAREST_SCALED, 0.1)
+    floor = np.where(design.shares > 0, design.jumps**2 * RAREST_SCALED, 0.1)
     scale = 1 / np.sqrt(np.maximum(spread.diagonal(), floor))
     shared = spread * scale * scale[:, None]
-    shared[layout.variable[:, None] == layout.variable] = 0
+    shared[design.variable[:, None] == design.variable] = 0
     np.fill_diagonal(shared, 1)
     strengths, axes = leading(shared, MOST_AXES)
     # Marchenko and Pastur's edge: chance alone gives components up to this strength.
@@ -80,10 +80,10 @@ def shared_axes(spread: Floats, layout: Layout, rows: int) -> Floats:
     return np.asarray(axes[:, :count] * scale[:, None] * weights / weights[0], np.float32)
 
 
-def peaked_columns(rows: Floats, layout: Layout, least: float) -> list[Peak]:
+def peaked_columns(rows: Floats, design: Design, least: float) -> list[Peak]:
     """The few numbers with the clearest valley of their own, clearest first."""
-    ordered = np.sort(rows[:, : layout.numbers], axis=0)
-    blurs = layout.jumps[: layout.numbers] / 2
+    ordered = np.sort(rows[:, : design.numbers], axis=0)
+    blurs = design.jumps[: design.numbers] / 2
     below = np.arange(1, len(rows), dtype=np.float32)[:, None]
     sums = (ordered - ordered.mean(axis=0)).cumsum(axis=0)[:-1]
     between = (sums**2 / (below * (len(rows) - below))).max(axis=0)
@@ -99,9 +99,9 @@ def peaked_columns(rows: Floats, layout: Layout, least: float) -> list[Peak]:
     return sorted(peaks, key=lambda peak: -peak.promise)[:PEAKED_COLUMNS]
 
 
-def _whitened_axes(rows: Floats, axes: Floats, layout: Layout, rng: np.random.Generator) -> Floats:
+def _whitened_axes(rows: Floats, axes: Floats, design: Design, rng: np.random.Generator) -> Floats:
     """The directions in which neighbours differ least, for all that the rows differ overall."""
-    points = _jittered(rows[:NEIGHBOUR_ROWS], layout.jumps / 2, rng) @ axes
+    points = _jittered(rows[:NEIGHBOUR_ROWS], design.jumps / 2, rng) @ axes
     variances, turn = np.linalg.eigh(covariance(points))
     whiten = turn / np.sqrt(variances.clip(min=1e-9))
     white = (points - points.mean(axis=0)) @ whiten

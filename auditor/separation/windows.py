@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betainc, ndtri
 
-from auditor.arrays import Floats, Ints
+from auditor._utils.arrays import Floats, Ints
 
 #: The middle is tested against this share of a side, so that many rows do not promote a ripple.
 RIPPLE = 0.9

@@ -1,7 +1,31 @@
 """What the columns are, a sample of the rows, and the checks that run on all of them."""
 
+from auditor.table.conversion import Conversion, choose_conversions, convert
+from auditor.table.loading import read_table
+from auditor.table.periods import NUMERIC_DATES
+from auditor.table.placeholders import date_codes
 from auditor.table.quality import table_measures
-from auditor.table.reading import read_table
+from auditor.table.records import RFM_PREFIX, Column, Finding, Kind, Table, Violation
 from auditor.table.starter import starter_schema
+from auditor.table.survey import Survey, survey_batch
+from auditor.table.text import spell_numbers
 
-__all__ = ["read_table", "starter_schema", "table_measures"]
+__all__ = [
+    "NUMERIC_DATES",
+    "RFM_PREFIX",
+    "Column",
+    "Conversion",
+    "Finding",
+    "Kind",
+    "Survey",
+    "Table",
+    "Violation",
+    "choose_conversions",
+    "convert",
+    "date_codes",
+    "read_table",
+    "spell_numbers",
+    "starter_schema",
+    "survey_batch",
+    "table_measures",
+]

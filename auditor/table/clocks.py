@@ -7,7 +7,7 @@ from collections import Counter
 
 import numpy as np
 
-from auditor.arrays import Floats, Ints
+from auditor._utils.arrays import Floats, Ints
 
 #: What each form is multiplied by to have seconds.
 NUMERIC_CLOCKS = {"hours and minutes": 100, "hours, minutes and seconds": 1}

@@ -15,12 +15,13 @@ import pandera.backends.pandas.builtin_checks as _builtin_checks  # noqa: F401
 import pandera.pandas as pandera
 from pandera import dtypes
 
-from auditor.arrays import Mask
+from auditor._utils.arrays import Mask
+from auditor._utils.names import tidy_name
+from auditor._utils.text import printable
 from auditor.errors import InputError
-from auditor.source.names import printable, tidy_name
-from auditor.source.rows import Batch, Keys, Rows, Tally
+from auditor.io import Batch, Keys, Rows, Tally
+from auditor.table.conversion import Conversion, convert
 from auditor.table.frames import unaltered
-from auditor.table.readings import Reading, convert
 from auditor.table.records import Violation
 from auditor.table.sampling import row_keys
 from auditor.table.schemas import ROW_CHECKS
@@ -30,19 +31,19 @@ SHOWN_ROWS = 5
 _TRUTHS = {"true": True, "false": False, "1": True, "0": False}
 
 #: For each column's name, its place in a batch and how it is read.
-Layout = Mapping[str, tuple[int, Reading]]
+Sources = Mapping[str, tuple[int, Conversion]]
 #: The column, the check, and the rows that fail it; None where the column fails as a whole.
 Failure = tuple[str | None, str, Mask | None]
 
 
 def check_contract(
-    schema: pandera.DataFrameSchema, raw: Rows, layout: Layout, total: int
+    schema: pandera.DataFrameSchema, raw: Rows, sources: Sources, total: int
 ) -> tuple[Violation, ...]:
     """Every violation of the schema by the `total` rows of `raw`."""
-    matched, violations = _match_columns(schema, [*layout])
+    matched, violations = _match_columns(schema, [*sources])
     counts: dict[tuple[str | None, str], int] = defaultdict(int)
     shown: dict[tuple[str | None, str], list[int]] = defaultdict(list)
-    for part in raw.map(partial(_check_batch, schema, matched, layout, total)):
+    for part in raw.map(partial(_check_batch, schema, matched, sources, total)):
         for found in part:
             counts[found.column, found.check] += found.count
             shown[found.column, found.check] += found.rows
@@ -50,7 +51,7 @@ def check_contract(
         Violation(*key, counts[key], tuple(sorted(shown[key])[:SHOWN_ROWS])) for key in counts
     ]
     for names in _unique_sets(schema, matched):
-        violations += _repeats(names, raw, layout)
+        violations += _repeats(names, raw, sources)
     return tuple(violations)
 
 
@@ -79,23 +80,25 @@ def _match_columns(
 def _check_batch(
     schema: pandera.DataFrameSchema,
     matched: Sequence[tuple[str, Any]],
-    layout: Layout,
+    sources: Sources,
     total: int,
     batch: Batch,
 ) -> list[Violation]:
     failures: list[Failure] = []
     whole, typed = batch.size == total, {}
     for name, column in matched:
-        place, reading = layout[name]
+        place, conversion = sources[name]
         dtype = column.dtype or schema.dtype
-        values, blank = _as_declared(batch.cells[place], reading, dtype)
+        values, blank = _as_declared(batch.cells[place], conversion, dtype)
         if not column.nullable:
             failures.append((name, "not_nullable", blank))
         failures.append((name, f"dtype({dtype})", values.isna().to_numpy() & ~blank))
         failures += [_run(check, name, values, whole) for check in column.checks]
         typed[name] = values
     if schema.checks:
-        every = {name: unaltered(batch.cells[i], reading) for name, (i, reading) in layout.items()}
+        every = {
+            name: unaltered(batch.cells[i], conversion) for name, (i, conversion) in sources.items()
+        }
         frame = pd.DataFrame(every | typed)
         failures += [_run(check, None, frame, whole) for check in schema.checks]
     found = []
@@ -108,35 +111,39 @@ def _check_batch(
     return found
 
 
-def _as_declared(cells: Any, reading: Reading, dtype: Any) -> tuple["pd.Series[Any]", Mask]:
+def _as_declared(cells: Any, conversion: Conversion, dtype: Any) -> tuple["pd.Series[Any]", Mask]:
     """The column in the schema's type, missing where a cell does not fit, and its true blanks.
 
     A file has no types, so a type is met by values that can be read as it.
     """
     is_date = dtype is not None and (dtypes.is_datetime(dtype) or isinstance(dtype, dtypes.Date))
-    if reading.in_digits and not is_date:
-        reading = replace(reading, form="number", style=".")
-    values = unaltered(cells, reading)
+    if conversion.in_digits and not is_date:
+        conversion = replace(conversion, form="number", style=".")
+    values = unaltered(cells, conversion)
     blank = values.isna().to_numpy()
-    if reading.strays:
-        blank = unaltered(cells, Reading("text")).isna().to_numpy()
+    if conversion.strays:
+        blank = unaltered(cells, Conversion("text")).isna().to_numpy()
     if dtype is None or dtypes.is_category(dtype):
         levels = getattr(dtype, "categories", None)
         return (values if levels is None else values.where(values.isin(list(levels)))), blank
     if dtypes.is_string(dtype):
-        return (values if reading.form == "text" else unaltered(cells, Reading("text"))), blank
+        return (
+            values if conversion.form == "text" else unaltered(cells, Conversion("text"))
+        ), blank
     if dtypes.is_bool(dtype):
-        words = unaltered(cells, Reading("text")).str.lower()
+        words = unaltered(cells, Conversion("text")).str.lower()
         return words.map(_TRUTHS).astype("boolean"), blank
     if is_date:
-        values = values if reading.form == "date" else unaltered(cells, Reading("date", "dmy"))
+        values = (
+            values if conversion.form == "date" else unaltered(cells, Conversion("date", "dmy"))
+        )
         zone = getattr(dtype, "tz", None)
         return (values.dt.tz_localize("UTC").dt.tz_convert(zone) if zone else values), blank
-    if dtypes.is_timedelta(dtype) and reading.form in ("number", "clock"):
+    if dtypes.is_timedelta(dtype) and conversion.form in ("number", "clock"):
         return pd.to_timedelta(values, unit="s", errors="coerce"), blank
     if dtypes.is_numeric(dtype):
-        if reading.form not in ("number", "clock"):
-            values = unaltered(cells, Reading("number", "."))
+        if conversion.form not in ("number", "clock"):
+            values = unaltered(cells, Conversion("number", "."))
         if dtypes.is_int(dtype) or dtypes.is_uint(dtype):
             values = _as_integers(cells, values, dtype)
     return values, blank
@@ -152,7 +159,7 @@ def _as_integers(cells: Any, values: "pd.Series[Any]", dtype: Any) -> "pd.Series
     integers = fitting.astype("UInt64" if unsigned else "Int64")
     if large.any():
         # A float has rounded these, so their digits are read again.
-        spelled = unaltered(cells, Reading("text"))[large]
+        spelled = unaltered(cells, Conversion("text"))[large]
         exact = [
             int(text if re.fullmatch(r"[-+]?\d+", text) else value)
             for text, value in zip(spelled, values[large], strict=True)
@@ -196,13 +203,13 @@ def _unique_sets(
             yield [tidy_name(name) for name in names]
 
 
-def _repeats(names: list[str], raw: Rows, layout: Layout) -> list[Violation]:
+def _repeats(names: list[str], raw: Rows, sources: Sources) -> list[Violation]:
     column, check = (
         (names[0], "unique") if len(names) == 1 else (None, f"unique({', '.join(names)})")
     )
-    if not set(names) <= set(layout):
+    if not set(names) <= set(sources):
         return [Violation(column, f"{check} could not run (a column is missing)", 1, ())]
-    keys = partial(_exact_keys, [layout[name] for name in names])
+    keys = partial(_exact_keys, [sources[name] for name in names])
     parts = list(raw.tally(keys, _repeated)[0])
     count, rows = sum(count for count, _ in parts), sorted(row for _, rows in parts for row in rows)
     return [Violation(column, check, count, tuple(rows[:SHOWN_ROWS]))] if count else []
@@ -214,6 +221,6 @@ def _repeated(part: Tally) -> tuple[int, list[int]]:
     return int(part.counts[repeated].sum()), np.sort(part.last[repeated] + 1)[:SHOWN_ROWS].tolist()
 
 
-def _exact_keys(columns: Sequence[tuple[int, Reading]], batch: Batch) -> Keys:
-    cells = (convert(batch.cells[place], reading) for place, reading in columns)
+def _exact_keys(columns: Sequence[tuple[int, Conversion]], batch: Batch) -> Keys:
+    cells = (convert(batch.cells[place], conversion) for place, conversion in columns)
     return row_keys(cells, batch.size, fold=False)

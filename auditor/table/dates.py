@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.arrays import Floats
+from auditor._utils.arrays import Floats
 from auditor.table.text import floats, mask, matches
 
 _CLOCK = (

@@ -8,11 +8,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.arrays import Floats, Ints
-from auditor.source.records import Cells
+from auditor._utils.arrays import Floats, Ints
+from auditor.io import Cells
+from auditor.table.conversion import Conversion, convert
 from auditor.table.kinds import LEVELLED, Plan, spell_values
 from auditor.table.placeholders import LARGEST
-from auditor.table.readings import Reading, convert
 from auditor.table.records import Kind
 from auditor.table.text import folded, spellings
 
@@ -22,13 +22,13 @@ def to_frame(plans: Sequence[Plan], cells: Cells) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def unaltered(cells: pa.Array, reading: Reading) -> "pd.Series[Any]":
+def unaltered(cells: pa.Array, conversion: Conversion) -> "pd.Series[Any]":
     """A source's cells as numbers, dates or text, with placeholder codes and spellings kept."""
-    converted = convert(cells, reading)
-    if reading.form == "text":
+    converted = convert(cells, conversion)
+    if conversion.form == "text":
         return pd.Series(pd.array(converted.cast(pa.large_string()), dtype="str"))
     values = converted.to_numpy()
-    return pd.Series(values.astype("datetime64[us]") if reading.form == "date" else values)
+    return pd.Series(values.astype("datetime64[us]") if conversion.form == "date" else values)
 
 
 def real_values(plan: Plan, cells: pa.Array) -> Floats:
@@ -42,11 +42,11 @@ def real_values(plan: Plan, cells: pa.Array) -> Floats:
 
 def level_codes(plan: Plan, cells: pa.Array) -> tuple[Ints, list[str]]:
     """Each cell's level (-1 for a blank), and the levels: the plan's, then any it lacks."""
-    if plan.reading.form == "text":
+    if plan.conversion.form == "text":
         words, places = spellings(cells)
     else:
         places, distinct = pd.factorize(real_values(plan, cells))
-        words = spell_values(distinct, plan.reading)
+        words = spell_values(distinct, plan.conversion)
     keys = folded(words)
     known = folded(pa.array(plan.levels, pa.string()))
     codes = np.append(pc.index_in(keys, known).fill_null(-1).to_numpy(), -1)
@@ -72,6 +72,6 @@ def _column(plan: Plan, cells: pa.Array) -> Any:
         dtype = pd.CategoricalDtype(pd.Index(levels, dtype="str"), plan.kind is Kind.ORDERED)
         column = pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
         return column.astype("str") if plan.kind is Kind.CONSTANT else column
-    if plan.reading.form != "text":
-        cells = spell_values(real_values(plan, cells), plan.reading)
+    if plan.conversion.form != "text":
+        cells = spell_values(real_values(plan, cells), plan.conversion)
     return pd.array(cells.cast(pa.large_string()), dtype="str")

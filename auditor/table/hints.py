@@ -3,7 +3,7 @@
 import re
 from enum import Enum, auto
 
-from auditor.source.names import is_nameless
+from auditor._utils.names import is_nameless
 
 _THINGS = (
     "customer|cust|client|user|account|acct|member|subscriber|patient|subject|respondent|"

@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.arrays import Floats, Ints
+from auditor._utils.arrays import Floats, Ints
 from auditor.errors import InputError
+from auditor.table.conversion import Conversion
 from auditor.table.hints import Hint, name_hint
 from auditor.table.placeholders import LARGEST, date_codes, number_codes
-from auditor.table.readings import Reading
 from auditor.table.records import Kind
 from auditor.table.text import folded, matches, spell_numbers
 
@@ -39,7 +39,7 @@ class Plan:
     """All that is needed to type one column of any batch."""
 
     name: str
-    reading: Reading
+    conversion: Conversion
     kind: Kind
     #: Why the column is left out; None when it is used.
     reason: str | None = None
@@ -57,19 +57,19 @@ class Plan:
 def plan_column(
     name: str,
     cells: pa.Array,
-    reading: Reading,
+    conversion: Conversion,
     rows: int,
     kind: Kind | None,
     order: Sequence[str] | None,
 ) -> Plan:
     """`cells` is the column's sample, out of `rows`; `kind` and `order` are the user's word."""
-    if reading.form == "text":
-        plan = _plan_text(name, cells, reading, kind)
+    if conversion.form == "text":
+        plan = _plan_text(name, cells, conversion, kind)
     else:
-        plan = _plan_numbers(name, cells.to_numpy(), reading, rows, kind)
+        plan = _plan_numbers(name, cells.to_numpy(), conversion, rows, kind)
     if order is not None:
         plan = replace(plan, levels=tuple(order), listed=True)
-    elif kind is Kind.ORDERED and reading.form == "text" and not reading.digits:
+    elif kind is Kind.ORDERED and conversion.form == "text" and not conversion.digits:
         raise InputError(f"The levels of {name!r} are words, so list them from lowest to highest.")
     if kind is Kind.FLAG and plan.distinct > 2:
         raise InputError(f"--kind makes {name!r} a flag, but it has {plan.distinct:,} values.")
@@ -84,10 +84,10 @@ def plan_column(
 
 
 def _plan_numbers(
-    name: str, values: Floats, reading: Reading, rows: int, kind: Kind | None
+    name: str, values: Floats, conversion: Conversion, rows: int, kind: Kind | None
 ) -> Plan:
     distinct, counts = np.unique(values[np.abs(values) <= LARGEST], return_counts=True)
-    is_date = reading.form == "date"
+    is_date = conversion.form == "date"
     if kind is None and not is_date and _is_key(name, distinct, counts, rows / len(values)):
         kind = Kind.KEY
     codes: tuple[float, ...] = ()
@@ -101,13 +101,13 @@ def _plan_numbers(
         kind = Kind.CONSTANT
     kind = kind or (Kind.DATE if is_date else Kind.FLAG if len(distinct) == 2 else Kind.NUMBER)
     named = kind in LEVELLED or kind is Kind.CONSTANT
-    levels = tuple(spell_values(distinct, reading).to_pylist()) if named else ()
+    levels = tuple(spell_values(distinct, conversion).to_pylist()) if named else ()
     fences = _fences(distinct, counts) if kind is Kind.NUMBER and len(distinct) else None
-    return Plan(name, reading, kind, None, levels, codes, fences, len(distinct))
+    return Plan(name, conversion, kind, None, levels, codes, fences, len(distinct))
 
 
-def spell_values(values: Floats, reading: Reading) -> pa.Array:
-    if reading.form != "date":
+def spell_values(values: Floats, conversion: Conversion) -> pa.Array:
+    if conversion.form != "date":
         return spell_numbers(values)
     return pa.array(values.astype("datetime64[us]"), from_pandas=True).cast(pa.string())
 
@@ -143,12 +143,12 @@ def _fences(distinct: Floats, counts: Ints) -> tuple[float, float] | None:
     return (low - reach, high + reach) if reach else None
 
 
-def _plan_text(name: str, cells: pa.Array, reading: Reading, kind: Kind | None) -> Plan:
+def _plan_text(name: str, cells: pa.Array, conversion: Conversion, kind: Kind | None) -> Plan:
     found = pc.value_counts(cells.drop_null())
     words, counts = found.field("values"), found.field("counts").to_numpy()
     keys = folded(words)
     distinct = len(pc.unique(keys))
-    kind = kind or _text_kind(name, words, distinct, int(counts.sum()), reading)
+    kind = kind or _text_kind(name, words, distinct, int(counts.sum()), conversion)
     levels: dict[str, str] = {}
     if kind in LEVELLED or kind is Kind.CONSTANT:
         for _, word, key in sorted(zip(-counts, words.to_pylist(), keys.to_pylist(), strict=True)):
@@ -156,20 +156,22 @@ def _plan_text(name: str, cells: pa.Array, reading: Reading, kind: Kind | None) 
             spelling = key.title() if key in ("true", "false") else word
             levels.setdefault(key, unicodedata.normalize("NFC", spelling))
     # By length first, zero-padded and plain digits alike fall in the order of their numbers.
-    ordered = sorted(levels, key=lambda key: (len(key) * reading.digits, key))
+    ordered = sorted(levels, key=lambda key: (len(key) * conversion.digits, key))
     return Plan(
-        name, reading, kind, levels=tuple(map(levels.__getitem__, ordered)), distinct=distinct
+        name, conversion, kind, levels=tuple(map(levels.__getitem__, ordered)), distinct=distinct
     )
 
 
-def _text_kind(name: str, words: pa.Array, distinct: int, filled: int, reading: Reading) -> Kind:
+def _text_kind(
+    name: str, words: pa.Array, distinct: int, filled: int, conversion: Conversion
+) -> Kind:
     if distinct < 3:
         return Kind.FLAG if distinct == 2 else Kind.CONSTANT
     hint, many = name_hint(name), distinct > SHORT_LIST
     if hint is Hint.CERTAIN:
         return Kind.KEY
     mostly_unique = distinct > filled / 2 and (distinct > 10 or distinct == filled)
-    if reading.digits:
+    if conversion.digits:
         is_key = mostly_unique or distinct > PADDED_LEVELS or (many and hint is Hint.LIKELY)
         return Kind.KEY if is_key else Kind.CATEGORY
     spaces = float(np.mean(pc.count_substring(words, " ").to_numpy()))

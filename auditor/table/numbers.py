@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.arrays import Floats, Mask
+from auditor._utils.arrays import Floats, Mask
 from auditor.table.text import among, floats, matches
 
 _CURRENCY = (

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.source.rows import Batch
+from auditor.io import Batch
 from auditor.table.dates import plain_dates
 from auditor.table.numbers import (
     count_codes,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from auditor.arrays import Floats
+from auditor._utils.arrays import Floats
 from auditor.table.dates import DAY, PIVOT_YEAR, calendar_days
 
 FIRST_YEAR, LAST_YEAR = 1900, 2099

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from auditor.arrays import Floats, Ints
+from auditor._utils.arrays import Floats, Ints
 
 _NINES = [10.0**digits - 1 for digits in range(2, 11)]
 _POSITIVE = [*_NINES, 97, 98, 997, 998, 9997, 9998, 99998, 999.9, 999.99, 9999.9, 9999.99, 99999.99]

@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from auditor.arrays import Ints
-from auditor.evidence.records import Measure
-from auditor.source.rows import Batch, Keys, Rows, Tally
+from auditor._utils.arrays import Ints
+from auditor.io import Batch, Keys, Rows, Tally
+from auditor.metrics import Measure
 from auditor.table.frames import level_codes, real_values
 from auditor.table.hints import Hint, name_hint
 from auditor.table.kinds import Plan, spell_values
@@ -59,7 +59,7 @@ def _count_batch(plans: Sequence[Plan], batch: Batch) -> tuple[Ints, int]:
     for place, (plan, cells) in enumerate(zip(plans, batch.cells, strict=True)):
         if plan.kind in (Kind.CONSTANT, Kind.ORDERED):
             unlisted[place] = np.count_nonzero(level_codes(plan, cells)[0] >= len(plan.levels))
-        if plan.reading.form == "text":
+        if plan.conversion.form == "text":
             blanks[place] = cells.null_count
             continue
         raw, values = cells.to_numpy(), real_values(plan, cells)
@@ -97,13 +97,13 @@ def findings(
 def _column_findings(
     plan: Plan, counts: Counts, place: int, rows: int
 ) -> Iterator[tuple[str, int, str]]:
-    reading, blanks = plan.reading, counts.blanks[place]
+    conversion, blanks = plan.conversion, counts.blanks[place]
     if plan.kind is Kind.CONSTANT and not counts.unlisted[place]:
         yield "constant", rows, "Every cell is blank." if blanks == rows else "Has one value."
     if rows > blanks >= NOTABLE_BLANKS * rows:
         yield "blanks", blanks, f"{_some(blanks, 'cell')} blank ({blanks / rows:.0%})."
     if plan.placeholders:
-        spelled = spell_values(np.array(plan.placeholders), reading).to_pylist()
+        spelled = spell_values(np.array(plan.placeholders), conversion).to_pylist()
         codes = ", ".join(code.partition(" ")[0] for code in spelled[:5])
         number = counts.placeholders[place]
         yield (
@@ -115,15 +115,15 @@ def _column_findings(
         yield "infinite", number, f"{_some(number, 'infinite value')}, read as blank."
     if number := counts.outliers[place]:
         yield "outliers", number, f"{_some(number, 'value')} far outside the range of the rest."
-    if number := reading.strays:
-        what = "a date" if reading.form == "date" else "a number"
+    if number := conversion.strays:
+        what = "a date" if conversion.form == "date" else "a number"
         yield "unreadable", number, f"{_some(number, 'cell')} without {what}, read as blank."
-    if reading.numbers and name_hint(plan.name) not in (Hint.CERTAIN, Hint.LIKELY):
+    if conversion.numbers and name_hint(plan.name) not in (Hint.CERTAIN, Hint.LIKELY):
         message = (
-            f"Read as {plan.kind}, since only {reading.numbers:,} of its {rows - blanks:,} cells "
-            "are numbers. --kind can make it a number, with the others as blanks."
+            f"Read as {plan.kind}, since only {conversion.numbers:,} of its {rows - blanks:,} "
+            "cells are numbers. --kind can make it a number, with the others as blanks."
         )
-        yield "mixed", reading.numbers, message
+        yield "mixed", conversion.numbers, message
 
 
 def table_measures(table: Table) -> dict[str, Measure]:

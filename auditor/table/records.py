@@ -67,6 +67,9 @@ class Table:
     index: pd.Index | None
     #: The column that best identifies a row, if any.
     key: str | None
+    #: The columns that --labels and --entity name, spelt as the table spells them.
+    labels: str | None
+    entity: str | None
     violations: tuple[Violation, ...]
     findings: tuple[Finding, ...]
     fingerprint: str

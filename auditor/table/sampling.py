@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from auditor.arrays import Ints
-from auditor.source.records import Cells
-from auditor.source.rows import Batch, Keys, Rows, Tally
+from auditor._utils.arrays import Ints
+from auditor.io import Batch, Cells, Keys, Rows, Tally
 from auditor.table.text import folded, spellings
 
 #: A segment of 2% then has 200 rows, enough to show a valley however long the table is.

@@ -9,8 +9,9 @@ import yaml
 from pandera.errors import SchemaDefinitionError, SchemaInitError
 from pandera.io.pandas_io import deserialize_schema
 
+from auditor._utils.names import find_name, first_line
+from auditor._utils.text import printable
 from auditor.errors import InputError
-from auditor.source.names import find_name, first_line, printable
 
 #: The built-in checks that judge each row by itself, so that batches give the whole table's answer.
 ROW_CHECKS = (

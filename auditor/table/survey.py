@@ -8,9 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.arrays import Floats, Ints
-from auditor.source.cells import is_text
-from auditor.source.rows import Batch
+from auditor._utils.arrays import Floats, Ints
+from auditor.io import Batch, is_text
 from auditor.table.clocks import NO_TIME, NUMERIC_CLOCKS, count_minutes, read_times
 from auditor.table.dates import DATE_LIKE, microseconds, plain_dates, read_clocks, read_dates
 from auditor.table.numbers import (

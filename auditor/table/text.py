@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditor.arrays import Floats, Ints, Mask
+from auditor._utils.arrays import Floats, Ints, Mask
 
 #: Blank in any column, in lower case. "NA" is one too, unless it stands among codes.
 BLANKS = ("", "?", "n/a", "#n/a", "nan", "null", "(null)", "<na>", "nat", "\\n", "(blank)")

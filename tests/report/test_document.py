@@ -16,11 +16,11 @@ from pypdf import PdfReader
 
 import auditor
 from auditor.cli import main
+from auditor.config.packs import load_pack
 from auditor.errors import InputError
-from auditor.gate.packs import load_pack
-from auditor.gate.verdict import decide
+from auditor.gate import Gate
+from auditor.report.as_json import render_json
 from auditor.report.document import render_html, render_pdf
-from auditor.report.stored import render_json
 from auditor.report.style import Style
 from auditor.table.records import Violation
 from tests.pango import skip_without_pango
@@ -170,7 +170,7 @@ def test_too_few_rows(rows):
 def test_a_violated_contract_leads_and_makes_the_segments_provisional(passed):
     violations = tuple(Violation("age", f"less_than({n})", 9, (3, 8)) for n in range(60, 90))
     measures = {**passed.measures, "contract.violations": len(violations)}
-    decision = decide(passed.provenance.pack.rules, measures)
+    decision = Gate(passed.provenance.pack.rules).given(measures).decision
     report = Pdf(replace(passed, violations=violations, measures=measures, decision=decision))
     assert says(report.pages[0], "FAIL", "violates its contract", "less_than(60)", "27 more")
     assert says(report.pages[0], decision.outcomes[-1].rule.description, "Mend age")
@@ -180,7 +180,7 @@ def test_a_violated_contract_leads_and_makes_the_segments_provisional(passed):
 
 def test_the_longest_shipped_pack_fits_on_page_one(passed):
     rules = load_pack("strict").rules
-    report = Pdf(replace(passed, decision=decide(rules, passed.measures)))
+    report = Pdf(replace(passed, decision=Gate(tuple(rules)).given(passed.measures).decision))
     assert says(report.pages[0], *(rule.description for rule in rules), "no baseline was given")
     assert report.pages[1].startswith("The 3 segments")
 

@@ -8,10 +8,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from auditor.graph.summary import CurvePoint
 from auditor.report.document import charts
 from auditor.report.document.plots import Axis
 from auditor.separation.records import Profile
+from auditor.structure.graph.summary import CurvePoint
 
 
 def coordinates(plot, role):

@@ -4,8 +4,8 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 
 import auditor
-from auditor.encoding.encoder import Layout
-from auditor.geometry import dips
+from auditor._utils.geometry import dips
+from auditor.features.encoder import Design
 from auditor.segments.hills import cut_between_hills
 from auditor.segments.mixture import Mixture
 from auditor.separation.views import component_views
@@ -16,8 +16,8 @@ from benchmarks.families import frame, generate, planted
 def cut(values, jump=0.0):
     rows = ((values - values.mean(axis=0)) / values.std(axis=0)).astype(np.float32)
     width = rows.shape[1]
-    layout = Layout(np.arange(width), width, jump / values.std(axis=0), np.zeros(width))
-    return cut_between_hills(rows, component_views(rows, layout), layout, 3)
+    design = Design(np.arange(width), width, jump / values.std(axis=0), np.zeros(width))
+    return cut_between_hills(rows, component_views(rows, design), design, 3)
 
 
 def test_the_mixture_and_its_evidence_agree_with_scikit_learn():

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import auditor
-from auditor.clusterers.records import Partition
-from auditor.evidence.agreement import agreement
 from auditor.segments.stability import stability
+from auditor.structure.agreement import agreement
+from auditor.structure.clusterers.records import Partition
 from benchmarks import families
 from benchmarks.families import cloud, frame, generate, planted
 

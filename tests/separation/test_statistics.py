@@ -4,8 +4,8 @@ from scipy import integrate, stats
 from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.metrics import adjusted_rand_score
 
-from auditor.encoding.encoder import Layout
-from auditor.geometry import k_means, leading
+from auditor._utils.geometry import k_means, leading
+from auditor.features.encoder import Design
 from auditor.separation.blur import ONE, PAIR, blur_along
 from auditor.separation.combining import combine
 from auditor.separation.cuts import Cut, View
@@ -59,7 +59,7 @@ def test_the_score_is_a_signed_distance_without_breaks():
 
 
 def test_two_flags_are_blurred_as_one_and_three_are_not():
-    flags = Layout(np.arange(3), 0, np.full(3, 2.0), np.full(3, 0.5))
+    flags = Design(np.arange(3), 0, np.full(3, 2.0), np.full(3, 0.5))
     assert blur_along(np.tril(np.ones((3, 3))), flags) == pytest.approx([ONE, 2 * PAIR, ONE])
 
 

@@ -4,8 +4,8 @@ import pandera.pandas as pa
 import pytest
 
 import auditor
+from auditor.config.reading import ReadOptions
 from auditor.rfm import customer_table
-from auditor.source.options import ReadOptions
 from auditor.table import read_table
 
 rng = np.random.default_rng(0)

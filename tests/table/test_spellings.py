@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from auditor.config.reading import ReadOptions
 from auditor.errors import InputError
-from auditor.source.options import ReadOptions
 from auditor.table import read_table
 
 rng = np.random.default_rng(0)

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from auditor.config.reading import ReadOptions
 from auditor.errors import InputError
-from auditor.source.options import ReadOptions
 from auditor.table import read_table, table_measures
 
 rng = np.random.default_rng(0)

@@ -1,8 +1,8 @@
 """The report for people: one set of templates, as a self-contained HTML file or as a PDF."""
 
-from auditor.record import AuditRecord
 from auditor.report.document.pages import render_html, require_style
 from auditor.report.document.pdf import print_pdf, require_pdf
+from auditor.report.record import AuditRecord
 from auditor.report.style import Style
 
 __all__ = ["render_html", "render_pdf", "require_pdf", "require_style"]

@@ -5,13 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from auditor.arrays import Floats
-from auditor.clusterers.records import Partition
-from auditor.graph import GraphSummary
-from auditor.record import AuditRecord
+from auditor._utils.arrays import Floats
+from auditor._utils.text import beside, number
 from auditor.report.document.plots import LARGE, SMALL, WIDE, Axis, Label, Mark, Plot, Point, Tick
-from auditor.report.text import beside, number
-from auditor.separation.records import Profile
+from auditor.report.record import AuditRecord
+from auditor.separation import Profile
+from auditor.structure import GraphSummary, Partition
 
 #: Room above the highest value, for a label.
 HEADROOM = 1.2

@@ -14,19 +14,20 @@ import jinja2
 from markupsafe import Markup
 from PIL import Image
 
+from auditor._utils import text
+from auditor._utils.names import find_name
 from auditor.errors import InputError
-from auditor.evidence.records import Measure, Undefined
-from auditor.gate.verdict import REPRODUCIBLE_SLICES
-from auditor.record import AuditRecord
-from auditor.report import text, wording
+from auditor.gate import REPRODUCIBLE_SLICES
+from auditor.metrics import Measure, Undefined
+from auditor.report import wording
 from auditor.report.document import charts
 from auditor.report.document.portraits import Portrait, portraits
 from auditor.report.document.proofing import check_templates
 from auditor.report.document.steps import next_steps
 from auditor.report.document.traits import Trait, isolated, strongest, traits_of
+from auditor.report.record import AuditRecord
 from auditor.report.style import Style
-from auditor.segments.profiles import FEWEST_ROWS
-from auditor.source.names import find_name
+from auditor.segments import FEWEST_ROWS
 
 ROOT = "report.html"
 DEFAULT_TITLE = "Does this table contain groups?"

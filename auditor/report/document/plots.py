@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple, Self
 
-from auditor.report.text import number
+from auditor._utils.text import number
 
 #: Width and height. A phone shows either at nearly full size, so the labels stay readable.
 SMALL = (316, 176)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from auditor.gate.verdict import REPRODUCIBLE_SLICES
-from auditor.record import AuditRecord
+from auditor.gate import REPRODUCIBLE_SLICES
 from auditor.report.document.traits import Trait, isolated, traits_of
-from auditor.segments.profiles import Numbers, Segment
-from auditor.table.records import Kind
+from auditor.report.record import AuditRecord
+from auditor.segments import Numbers, Segment
+from auditor.table import Kind
 
 #: A name has two features, or as many more as tell it from the others.
 NAME_FEATURES = (2, 3, 4)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from auditor.gate.verdict import Cause
-from auditor.record import AuditRecord
+from auditor._utils.text import listing
+from auditor.gate import Cause
 from auditor.report.document.portraits import Portrait, shortened
 from auditor.report.document.traits import Trait
-from auditor.report.text import listing
+from auditor.report.record import AuditRecord
 from auditor.report.wording import explain
-from auditor.table.records import Kind
+from auditor.table import Kind
 
 #: An ignored column is worth a step when this share of its variation lies between segments.
 TELLING = 0.02

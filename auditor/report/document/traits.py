@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from auditor.record import AuditRecord
-from auditor.report.text import number, percent
-from auditor.segments.profiles import Description, Levels, Numbers
-from auditor.table.records import Column, Kind
+from auditor._utils.text import number, percent
+from auditor.report.record import AuditRecord
+from auditor.segments import Description, Levels, Numbers
+from auditor.table import Column, Kind
 
 #: Years are the usual numbers of four digits, and they take no comma.
 FIRST_COMMA = 10_000

@@ -1,0 +1,132 @@
+"""Small linear algebra that runs thousands of times an audit, without per-call checks."""
+
+import numpy as np
+from scipy.cluster.hierarchy import linkage
+
+from auditor._utils.arrays import Floats, Ints, Mask
+
+#: Up to this size a full eigendecomposition is quicker than iterating.
+EXACT_EIGEN = 100
+SEEDING_ROWS = 300
+#: From a start as good as Ward's, later steps move few rows.
+ROUNDS = 4
+MOST_ROUNDS = 50
+
+
+def squared_distances(points: Floats, others: Floats) -> Floats:
+    """A row for each point and a column for each other. Points may be stacked in sets."""
+    squares: Floats = points @ (-2 * others.T)
+    squares += np.einsum("ij,ij->i", others, others)
+    squares += np.einsum("...j,...j->...", points, points)[..., None]
+    return np.maximum(squares, 0, out=squares)
+
+
+def nearest(points: Floats, centres: Floats) -> Ints:
+    closeness = points @ centres.T
+    closeness -= np.einsum("ij,ij->i", centres, centres) / 2
+    labels: Ints = closeness.argmax(axis=1)
+    return labels
+
+
+def consecutive(labels: Ints) -> Ints:
+    """The same division, numbered from 0 with no number unused."""
+    numbers: Ints = (np.bincount(labels) > 0).cumsum() - 1
+    return numbers[labels]
+
+
+def recentre(points: Floats, labels: Ints, centres: Floats) -> Floats:
+    """Moves each centre to the mean of its points; one without any stays."""
+    members = np.zeros((len(centres), len(points)), points.dtype)
+    members[labels, np.arange(len(points))] = 1
+    sizes = members.sum(axis=1, keepdims=True)
+    moved: Floats = np.divide(members @ points, sizes, out=centres.copy(), where=sizes > 0)
+    return moved
+
+
+def means(points: Floats, labels: Ints) -> Floats:
+    """The centre of each label; the labels are consecutive."""
+    return recentre(points, labels, np.zeros((labels.max() + 1, points.shape[1]), points.dtype))
+
+
+def lloyd(points: Floats, centres: Floats, rounds: int = MOST_ROUNDS) -> tuple[Floats, Ints]:
+    """The centres and labels after Lloyd's k-means steps from these centres."""
+    labels = nearest(points, centres)
+    for _ in range(rounds):
+        centres = recentre(points, labels, centres)
+        before, labels = labels, nearest(points, centres)
+        if np.array_equal(before, labels):
+            break
+    return centres, labels
+
+
+def settle(points: Floats, labels: Ints, rounds: int = ROUNDS) -> Ints:
+    """A division of the first points, improved by k-means and extended to them all."""
+    return consecutive(lloyd(points, means(points[: len(labels)], labels), rounds)[1])
+
+
+def k_means(points: Floats, counts: list[int], rounds: int = ROUNDS) -> list[Ints]:
+    """One division for each count, started from Ward's tree on the first rows.
+
+    One tree serves every count, and it finds small groups that random starts miss.
+    """
+    first = points[: max(SEEDING_ROWS, 8 * max(counts))]
+    starts = _tree_divisions(linkage(first, "ward"), counts)
+    return [settle(points, start, rounds) for start in starts]
+
+
+def _tree_divisions(tree: Floats, counts: list[int]) -> list[Ints]:
+    """What scipy's fcluster gives, which spends most of its time checking the tree."""
+    leaves = len(tree) + 1
+    nodes = np.arange(2 * leaves - 1)
+    parent = nodes.copy()
+    parent[tree[:, :2].astype(int)] = nodes[leaves:, None]
+    divisions = []
+    for count in counts:
+        top = np.where(parent <= len(nodes) - count, parent, nodes)
+        while not np.array_equal(top, higher := top[top]):
+            top = higher
+        divisions.append(consecutive(top[:leaves]))
+    return divisions
+
+
+def leading(matrix: Floats, count: int) -> tuple[Floats, Floats]:
+    """The largest eigenvalues of a symmetric matrix with none far below 0, and their vectors."""
+    if len(matrix) <= max(EXACT_EIGEN, 2 * count):
+        values, vectors = np.linalg.eigh(matrix)
+    else:
+        start = np.random.default_rng(0).standard_normal((len(matrix), count + 8))
+        basis = start.astype(matrix.dtype)
+        for _ in range(3):
+            basis = np.linalg.qr(matrix @ (matrix @ basis))[0]
+        values, turn = np.linalg.eigh(basis.T @ matrix @ basis)
+        vectors = basis @ turn
+    return values[::-1][:count], vectors[:, ::-1][:, :count]
+
+
+def covariance(points: Floats) -> Floats:
+    centred = points - points.mean(axis=0)
+    spread: Floats = centred.T @ centred / len(points)
+    return spread
+
+
+def varying(columns: Floats) -> Mask:
+    """The columns that hold two different values, blanks aside."""
+    varies: Mask = np.fmin.reduce(columns) < np.fmax.reduce(columns)
+    return varies
+
+
+def standardised(columns: Floats) -> Floats:
+    """Varying columns with mean 0 and spread 1. Dividing first keeps huge squares within range."""
+    columns = columns / np.nanmax(np.abs(columns), axis=0)
+    scaled: Floats = (columns - np.nanmean(columns, axis=0)) / np.nanstd(columns, axis=0)
+    return scaled
+
+
+def dips(density: Floats, light: float) -> Floats:
+    """How far a density lies under the lower of the peaks to its left and right, as a share.
+
+    Peaks no higher than about `light` count for little.
+    """
+    rim = np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1])
+    depths: Floats = (rim - density) / (rim + light)
+    return depths

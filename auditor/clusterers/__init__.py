@@ -1,5 +1,0 @@
-"""Every clusterer behind one interface."""
-
-from auditor.clusterers.registry import CLUSTERERS, run_clusterers
-
-__all__ = ["CLUSTERERS", "run_clusterers"]

@@ -1,0 +1,37 @@
+"""What a user asks for: options, the config file and rule packs. Nothing heavy is imported."""
+
+from auditor.config.checking import require_known
+from auditor.config.file import CONFIG, PYPROJECT, Config, find_configs, load_config
+from auditor.config.options import AUDIT, OPTIONS, OUTPUTS, READING, STYLE, Option, chosen, flag
+from auditor.config.packs import Pack, shipped_packs
+from auditor.config.reading import ReadOptions
+from auditor.config.request import Request, is_path, prepare
+from auditor.config.rules import Rule, Severity
+from auditor.config.settings import MOST_SLICES, Settings
+
+__all__ = [
+    "AUDIT",
+    "CONFIG",
+    "MOST_SLICES",
+    "OPTIONS",
+    "OUTPUTS",
+    "PYPROJECT",
+    "READING",
+    "STYLE",
+    "Config",
+    "Option",
+    "Pack",
+    "ReadOptions",
+    "Request",
+    "Rule",
+    "Settings",
+    "Severity",
+    "chosen",
+    "find_configs",
+    "flag",
+    "is_path",
+    "load_config",
+    "prepare",
+    "require_known",
+    "shipped_packs",
+]

@@ -1,0 +1,17 @@
+"""Indices of cluster validity, of agreement and of clustering tendency."""
+
+from auditor.indices.classic import tendency
+from auditor.indices.labels import External, external
+from auditor.indices.validity import Scorer, ari, contingency, fmi, indices, nmi
+
+__all__ = [
+    "External",
+    "Scorer",
+    "ari",
+    "contingency",
+    "external",
+    "fmi",
+    "indices",
+    "nmi",
+    "tendency",
+]

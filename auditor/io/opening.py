@@ -1,0 +1,172 @@
+"""Turns whatever the user names into a source."""
+
+import glob
+import os
+import shutil
+import sys
+import tempfile
+import weakref
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import IO, Any
+
+from auditor._utils.addresses import refuse_address
+from auditor._utils.text import printable, quoted_listing
+from auditor.config import ReadOptions
+from auditor.errors import InputError
+from auditor.io.database import open_database, open_json
+from auditor.io.delimited import open_delimited
+from auditor.io.frames import open_frame
+from auditor.io.ibis import open_ibis
+from auditor.io.limits import check_width
+from auditor.io.parquet import open_parquet, parquet_files, partition_of
+from auditor.io.records import Cells, Source
+from auditor.io.workbooks import open_workbook
+
+Opener = Callable[[Path, str, ReadOptions], Source]
+
+OPENERS: dict[str, Opener] = {
+    **dict.fromkeys((".parquet", ".pq"), open_parquet),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".ods"), open_workbook),
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), open_json),
+    **dict.fromkeys((".duckdb", ".ddb", ".db"), open_database),
+}
+#: How files begin, for standard input and for names that say nothing.
+SIGNATURES = {
+    b"PAR1": ".parquet",
+    b"PK\x03\x04": ".xlsx",
+    b"\xd0\xcf\x11\xe0": ".xlsx",
+    **dict.fromkeys((b'{"', b"[{", b"[\n", b"[\r"), ".json"),
+    b"\x1f\x8b": ".gz",
+}
+COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
+
+
+def open_source(source: object, options: ReadOptions) -> Source:
+    if not isinstance(source, str | os.PathLike):
+        opened = _open_object(source)
+    else:
+        refuse_address(os.fspath(source), "The table")
+        try:
+            opened = _open_named(os.fspath(source), options)
+        except OSError as error:
+            raise InputError(
+                f"{printable(str(source))} cannot be read: {error.strerror}."
+            ) from None
+    check_width(opened.name, len(opened.columns))
+    return opened
+
+
+def is_query(source: object) -> bool:
+    """Whether an engine computes the rows, which may then be more than memory holds."""
+    return _is_a(source, "pyspark.sql", "DataFrame") or _is_a(source, "ibis", "Table")
+
+
+def _is_a(source: object, module: str, name: str) -> bool:
+    # Whoever holds such an object has imported its library, and nobody else should have to.
+    return isinstance(source, getattr(sys.modules.get(module), name, ()))
+
+
+def _open_object(source: Any) -> Source:
+    if not is_query(source):
+        return open_frame(source)
+    if _is_a(source, "ibis", "Table"):
+        return open_ibis(source)
+    from auditor.io.spark import open_spark
+
+    return open_spark(source)
+
+
+def _open_named(given: str, options: ReadOptions) -> Source:
+    if given == "-":
+        if sys.stdin is None or sys.stdin.isatty():
+            raise InputError("Nothing is piped to standard input. Name a file instead of '-'.")
+        return _open_stream(sys.stdin.buffer, "standard input", options)
+    path, shown = Path(given).absolute(), printable(given)
+    name = printable(path.name)
+    if path.is_file():
+        return _open_file(path, name, options)
+    if path.is_dir():
+        parts = [
+            open_parquet(file, printable(file.name), options, partition_of(file, path))
+            for file in parquet_files(path)
+        ]
+        if not parts:
+            raise InputError(
+                f"{shown} is a folder with no Parquet files. Name a file, or a pattern such as "
+                f"'{shown.rstrip('/')}/*.csv'."
+            )
+        return _joined(parts, name)
+    if path.exists():  # a pipe, which can be read only once
+        with path.open("rb") as stream:
+            return _open_stream(stream, name, options)
+    matches = [Path(match).absolute() for match in sorted(glob.glob(given, recursive=True))]  # noqa: PTH207
+    parts = [_open_file(file, printable(file.name), options) for file in matches if file.is_file()]
+    if not parts:
+        raise InputError(
+            f"No file matches {shown}." if "*" in given else f"{shown} does not exist."
+        )
+    return _joined(parts, name)
+
+
+def _suffix_by_signature(start: bytes) -> str:
+    if start[8:12] == b"DUCK":
+        return ".duckdb"
+    return next((suffix for mark, suffix in SIGNATURES.items() if start.startswith(mark)), ".csv")
+
+
+def _open_file(path: Path, name: str, options: ReadOptions) -> Source:
+    with path.open("rb") as stream:
+        start = stream.read(16)
+    if not start:
+        raise InputError(f"{name} is empty.")
+    if path.suffix.lower() in COMPRESSED:
+        is_json = OPENERS.get(Path(path.stem).suffix.lower()) is open_json
+        opener: Opener = open_json if is_json else open_delimited
+    else:
+        by_signature = OPENERS.get(_suffix_by_signature(start), open_delimited)
+        opener = OPENERS.get(path.suffix.lower(), by_signature)
+    if options.sheet is not None and opener is not open_workbook:
+        raise InputError(f"--sheet is for workbooks, and {name} is not one.")
+    if options.table is not None and opener is not open_database:
+        raise InputError(f"--table is for DuckDB databases, and {name} is not one.")
+    return opener(path, name, options)
+
+
+def _open_stream(stream: IO[bytes], name: str, options: ReadOptions) -> Source:
+    """Copies the stream to a private file, which lasts as long as anything can read from it."""
+    start = stream.read(16)
+    handle, copy = tempfile.mkstemp(_suffix_by_signature(start), prefix="auditor-")
+
+    def read() -> Iterator[Cells]:
+        return source.read()
+
+    weakref.finalize(read, os.unlink, copy)
+    with os.fdopen(handle, "wb") as file:
+        file.write(start)
+        shutil.copyfileobj(stream, file)
+    source = _open_file(Path(copy), name, options)
+    return replace(source, read=read)
+
+
+def _joined(parts: Sequence[Source], name: str) -> Source:
+    """Several files as one table. Their columns are matched by name."""
+    first = parts[0]
+    for part in parts:
+        if odd := sorted(set(part.columns) ^ set(first.columns)):
+            raise InputError(
+                f"{first.name} and {part.name} are not parts of one table: "
+                f"only one of them has {quoted_listing(odd)}."
+            )
+    set_aside: dict[str, int] = {}
+
+    def read() -> Iterator[Cells]:
+        for part in parts:
+            places = {column: place for place, column in enumerate(part.columns)}
+            for cells in part.read():
+                yield [cells[places[column]] for column in first.columns]
+        set_aside.update(sum((Counter(part.set_aside) for part in parts), Counter()))
+
+    return replace(first, name=name, read=read, set_aside=set_aside)

@@ -1,0 +1,151 @@
+"""The result as JSON, in the format that result.schema.json publishes.
+
+Stored results must open in every later release, so each key is spelt out here: renaming a field
+of a record cannot change the format.
+"""
+
+import json
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from auditor.baseline import FORMAT_VERSION, Changes
+from auditor.gate import Outcome
+from auditor.indices import External
+from auditor.metrics import Measure, Undefined
+from auditor.report.record import AuditRecord, Provenance
+from auditor.report.wording import explain, rule_wording
+from auditor.segments import Description, Levels
+from auditor.separation import Separation
+from auditor.structure import GraphSummary, ScoredPartition
+
+Document = dict[str, Any]
+
+
+def render_json(record: AuditRecord) -> str:
+    return json.dumps(_plain(_document(record)), indent=2, allow_nan=False) + "\n"
+
+
+def _document(record: AuditRecord) -> Document:
+    explanation = explain(record)
+    return {
+        "format_version": FORMAT_VERSION,
+        "verdict": record.verdict,
+        "cause": record.decision.cause,
+        "borderline": record.decision.borderline,
+        **_fields(explanation, "headline summary reasons advice notices"),
+        "rules": [_rule(outcome) for outcome in record.decision.outcomes],
+        "metrics": record.measures,
+        "undefined": _reasons(record.measures),
+        "table": {
+            "name": record.name,
+            "fingerprint": record.provenance.fingerprint,
+            "entity": record.entity,
+            "profile": _profile(record.profiles.overall),
+        },
+        "columns": [_fields(column, "name kind used reason blanks") for column in record.columns],
+        "violations": [_fields(found, "column check count rows") for found in record.violations],
+        "findings": [_fields(found, "code column count message") for found in record.findings],
+        "segments": [
+            _fields(segment, "number rows share stability") | {"profile": _profile(segment.columns)}
+            for segment in record.profiles.segments
+        ],
+        "drivers": _fields(record.drivers, "strengths hangs_on"),
+        "separation": _separation(record.separation),
+        "graph": _graph(record.graph),
+        "clusterers": [_clusterer(scored) for scored in record.comparison.clusterers],
+        "agreement": _fields(record.comparison, "nmi fmi"),
+        "labels": record.external and _labels(record.external),
+        "baseline": record.baseline and _baseline(record.baseline),
+        "provenance": _provenance(record.provenance),
+        "timings": record.provenance.timings,
+    }
+
+
+def _fields(record: object, names: str) -> Document:
+    return {name: getattr(record, name) for name in names.split()}
+
+
+def _reasons(measures: Mapping[str, Measure]) -> Document:
+    return {name: value.reason for name, value in measures.items() if isinstance(value, Undefined)}
+
+
+def _rule(outcome: Outcome) -> Document:
+    return {
+        **_fields(outcome.rule, "name metric operator threshold severity"),
+        "description": rule_wording(outcome.rule),
+        "band": outcome.rule.borderline,
+        **_fields(outcome, "status value reason binding borderline"),
+    }
+
+
+def _profile(description: Description) -> Document:
+    return {
+        name: _fields(summary, "shares" if isinstance(summary, Levels) else "mean spread quartiles")
+        for name, summary in description.items()
+    }
+
+
+def _separation(separation: Separation) -> Document:
+    profile = separation.profile and _fields(separation.profile, "edges counts windows")
+    return _fields(separation, "rows rows_needed scores") | {"profile": profile}
+
+
+def _graph(graph: GraphSummary) -> Document:
+    return {
+        **_fields(graph, "connected highest_connected_cutoff skipped_cutoffs"),
+        "similarities": {
+            "rows": graph.histogram_rows,
+            "edges": graph.similarity_bins,
+            "counts": graph.similarity_counts,
+        },
+        "curve_rows": graph.curve_rows,
+        "curve": [_fields(point, "cutoff edges connected modularity") for point in graph.curve],
+    }
+
+
+def _clusterer(scored: ScoredPartition) -> Document:
+    return {
+        **_fields(scored.partition, "name family parameters"),
+        **_fields(scored, "sizes noise indices"),
+        "undefined": _reasons(scored.indices),
+        "curves": scored.partition.curves,
+    }
+
+
+def _labels(validation: External) -> Document:
+    return _fields(validation, "segments levels counts unlabelled")
+
+
+def _baseline(changes: Changes) -> Document:
+    return {
+        **_fields(changes, "name fingerprint verdict_then verdict_now"),
+        **_fields(changes, "columns_added columns_removed"),
+        "segments": [
+            _fields(each, "number share_then share_now lost") for each in changes.segments
+        ],
+    }
+
+
+def _provenance(provenance: Provenance) -> Document:
+    return {
+        **_fields(provenance, "command seed fail_on"),
+        "pack": provenance.pack.name,
+        "settings": _fields(provenance.settings, "recipe cutoffs smallest_segment"),
+        "versions": provenance.versions,
+    }
+
+
+def _plain(value: Any) -> Any:
+    """The value in JSON's own types, with null for whatever is undefined or not finite."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {key: _plain(entry) for key, entry in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(entry) for entry in value]
+    if isinstance(value, Undefined) or (isinstance(value, float) and not math.isfinite(value)):
+        return None
+    return value

@@ -1,0 +1,1 @@
+"""The AutoEmbedder, as the default recipe and the published one use it."""

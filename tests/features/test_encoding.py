@@ -1,0 +1,245 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from auditor.errors import InputError
+from auditor.features.blanks import fill_blanks
+from auditor.features.cycles import find_cycle
+from auditor.features.encoding import encode
+from auditor.features.jumps import is_coded, jump
+from auditor.table import read_table
+from benchmarks import families
+from benchmarks.families import cloud, frame, generate, planted, text_frame
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def encoded(table, **roles):
+    return encode(read_table(table, **roles), **roles)
+
+
+def jump_of(values):
+    return jump(values, coded=is_coded(values))
+
+
+def test_measurements_do_not_jump_and_rounded_ones_jump_by_their_step(rng):
+    values = rng.normal(50, 10, 2000)
+    assert jump_of(values) == 0
+    assert jump_of(2 * (values / 2).round()) == 2
+
+
+def test_a_real_gap_between_runs_of_whole_numbers_is_no_jump(rng):
+    values = np.r_[rng.normal(10, 2, 500), rng.normal(60, 2, 500)].round()
+    assert jump_of(values) <= 2
+
+
+def test_heaps_and_spikes_jump_further_than_the_step(rng):
+    values = rng.normal(70, 10, 3000)
+    heaped = np.where(rng.random(3000) < 0.5, values.round(), values.round(-1))
+    assert 5 < jump_of(heaped) < 12
+    assert jump_of(values * (rng.random(3000) < 0.7)) > 35
+
+
+def test_skewed_amounts_are_logged_despite_refunds(rng):
+    logs = rng.normal(5, 1.2, 1000)
+    amounts = np.exp(logs) * np.where(np.arange(1000) < 3, -1, 1)
+    table = read_table(pd.DataFrame({"amount": amounts}))
+    scaled, paid = encode(table).matrix[:, 0], table.sample.amount > 0
+    assert np.corrcoef(scaled[paid], np.log(table.sample.amount[paid]))[0, 1] > 0.999
+
+
+def test_units_do_not_change_the_encoding(rng):
+    table = frame(np.exp(cloud(rng, 300, 3)))
+    one, other = (np.sort(encoded(table * unit).matrix, axis=0) for unit in (1, 2540))
+    np.testing.assert_allclose(one, other, atol=1e-4)
+
+
+def test_columns_that_others_determine_count_once(rng):
+    n = 600
+    store, seats, age = rng.integers(6, size=n), 1 + rng.poisson(1.5, n), rng.normal(45, 12, n)
+    price = rng.lognormal(3, 0.5, n)
+    table = pd.DataFrame({
+        "store": [f"s{number}" for number in store],
+        "region": np.where(store < 2, "north", "south"),
+        "seats": seats,
+        "price": price,
+        "total": (seats * price).round(2),
+        "age": age,
+        "band": np.digitize(age, [30, 40, 50, 60]),
+    })  # fmt: skip
+    derived = dict(encoded(table).derived)
+    assert derived.pop("region") == "determined by store"
+    assert derived.pop("band") == "determined by age"
+    assert derived in (
+        {"total": "determined by seats and price"},
+        {"price": "determined by seats and total"},
+    )
+
+
+def test_a_count_outlives_its_noisy_multiple(rng):
+    orders = 1 + rng.poisson(1.5, 800)
+    table = pd.DataFrame({"orders": orders, "money": orders * rng.lognormal(3, 0.05, 800)})
+    assert list(encoded(table).derived) == ["money"]
+
+
+def test_categories_that_nearly_always_agree_are_not_copies(rng):
+    group = rng.integers(3, size=(600, 1))
+    codes = np.where(rng.random((600, 6)) < 0.96, group, rng.integers(3, size=(600, 6)))
+    result = encoded(text_frame(codes))
+    assert (result.derived, len(result.independent)) == ({}, 600)
+
+
+def test_dummies_become_one_category(rng):
+    dummies = pd.get_dummies(pd.Series(rng.choice(list("abcd"), 500)))
+    variables = encoded(frame(cloud(rng, 500, 1)).join(dummies)).encoder.variables
+    assert [sorted(variable.columns) for variable in variables] == [["n0"], list("abcd")]
+
+
+@pytest.mark.parametrize("noise", [0, 0.01])
+def test_copies_and_near_copies_count_once(rng, noise):
+    values = cloud(rng, 150, 5).repeat(4, axis=0) + noise * rng.normal(size=(600, 5))
+    assert 150 <= len(encoded(frame(values)).independent) <= 160
+
+
+def test_attributes_repeated_on_orders_reveal_the_customers(rng):
+    customers = frame(cloud(rng, 120, 3).round(3)).loc[np.arange(720) % 120].reset_index(drop=True)
+    result = encoded(customers.assign(amount=rng.lognormal(size=720)))
+    assert len(result.independent) == 120
+    assert result.entity.startswith("rows with the same n")
+
+
+def test_a_named_entity_is_taken_at_its_word(rng):
+    table = frame(cloud(rng, 200, 3)).assign(household=np.arange(200) // 5)
+    assert len(encoded(table, entity="household").independent) == 40
+    with pytest.raises(InputError, match="too few rows"):
+        encoded(table.assign(household=1), entity="household")
+
+
+def test_a_time_series_is_thinned_but_cohorts_are_not():
+    assert len(encoded(generate(families.daily_readings, rows=800)).independent) < 150
+    cohorts = generate(families.cohorts, rows=800).drop(columns="truth")
+    assert len(encoded(cohorts).independent) == 800
+
+
+def test_a_mostly_blank_column_is_left_out_with_its_reason():
+    result = encoded(generate(families.mostly_blank_columns, rows=400))
+    assert result.left_out == {"n0": "is mostly blank", "n1": "is mostly blank"}
+
+
+def test_blanks_are_filled_from_the_rows_own_group(rng):
+    values, truth = planted(rng, 400, groups=2, gap=12)
+    table = frame(values).assign(side=20 * truth + rng.normal(size=400), truth=truth)
+    table.loc[:99, "side"] = np.nan
+    read = read_table(table, labels="truth")
+    result = encode(read)
+    filled = fill_blanks(result.matrix, result.matrix, result.encoder.design, None)
+    assert ((filled[:, -1] > 0) == (read.sample.truth == "1")).all()
+    assert np.abs(filled[:, -1]).min() > 0.5
+
+
+@pytest.mark.parametrize(
+    ("period", "first", "step"),
+    [(12, 1, 1), (24, 0, 1), (24, 0, 0.01), (31, 1, 1), (52, 1, 1), (360, 0, 0.1), (86_400, 0, 60)],
+)
+def test_a_hill_across_the_seam_of_a_cycle_is_made_whole(rng, period, first, step):
+    unwrapped = step * (rng.normal(0.97, 0.1, 2000).clip(0.65, 1.3) * period / step).round()
+    values = unwrapped % period + first
+    np.testing.assert_allclose(find_cycle(values).opened(values), unwrapped + first)
+
+
+def test_other_numbers_with_the_range_of_a_cycle_are_left_alone(rng):
+    counts = np.r_[np.arange(24), rng.geometric(0.25, 2000).clip(max=24) - 1]
+    capped = rng.normal(6.5, 6, 2000).round().clip(1, 12)
+    daytime = rng.normal(12, 4.5, 2000).round() % 24
+    for values in (counts, capped, daytime, rng.integers(24, size=2000)):
+        assert find_cycle(values.astype(float)) is None
+
+
+def test_flags_that_thresholds_on_several_numbers_set_are_left_out():
+    derived = encoded(generate(families.computed_flags, rows=800)).derived
+    assert derived.keys() == {"solvent", "strained", "eligible", "tier"}
+    assert derived["strained"] == "determined by n0 and n1"
+
+
+def test_a_flag_with_exceptions_or_one_that_names_a_group_stays(rng):
+    truth = rng.integers(2, size=800)
+    values = rng.normal(size=(800, 5)) + 3.2 * truth[:, None]
+    noisy = values[:, 0] - values[:, 1] + 0.5 * rng.normal(size=800) > 0
+    assert encoded(frame(values).assign(member=truth == 1, approved=noisy)).derived == {}
+
+
+@pytest.mark.parametrize(("events", "blank"), [(1, True), (12, False)])
+def test_amounts_do_not_apply_without_events_unless_none_is_far_from_the_usual(rng, events, blank):
+    count = rng.poisson(events, 600) * (rng.random(600) < 0.7)
+    amounts = frame(rng.lognormal(size=(600, 2)) * (count > 0)[:, None]).assign(count=count)
+    assert np.isnan(encoded(amounts).matrix).sum() == blank * 2 * (count == 0).sum()
+
+
+@pytest.mark.parametrize(
+    ("family", "gone"),
+    [
+        (families.floor_areas, {"upstairs"}),
+        (families.instalments, {"monthly"}),
+        (families.ageing_buckets, {"n0", "n1", "n2", "n3"}),
+        (families.calendar_columns, {"year", "quarter", "month", "weekend"}),
+    ],
+    ids=lambda case: getattr(case, "__name__", ""),
+)
+def test_columns_that_repeat_a_jump_are_left_out_and_their_sources_stay(family, gone):
+    result = encoded(generate(family, rows=3000))
+    assert result.derived.keys() == gone
+    assert len(result.independent) > 2500
+
+
+def test_one_of_two_dates_a_hidden_length_apart_is_left_out():
+    assert encoded(generate(families.contract_ends, rows=500)).derived.keys() in (
+        {"start"},
+        {"end"},
+    )
+
+
+def test_numbers_that_only_correlate_closely_both_stay(rng):
+    base = rng.lognormal(5, 1, 2000)
+    near = base * np.exp(rng.laplace(0, 0.25, 2000))
+    assert encoded(pd.DataFrame({"base": base, "near": near}).round(2)).derived == {}
+
+
+def test_rare_flags_are_no_results_of_a_formula(rng):
+    table = frame(rng.poisson(0.6, (2000, 2))).join(frame(rng.lognormal(size=(2000, 2)), "m"))
+    flags = (rng.random((2000, 3)) < 0.1) & (table.n0 == 0).to_numpy()[:, None]
+    assert encoded(table.join(frame(flags, "f"))).derived == {}
+
+
+def test_a_spike_at_zero_is_blurred_however_finely_the_rest_is_rounded():
+    rain = generate(families.rainfall, rows=10_000)[["rain"]]
+    rounded, exact = (
+        encoded(table).encoder.design.jumps[0]
+        for table in (rain, rain * np.random.default_rng(0).uniform(0.9, 1.1, rain.shape))
+    )
+    assert rounded == pytest.approx(exact, rel=0.25)
+
+
+@pytest.mark.parametrize(("together", "blank"), [(False, True), (True, False)])
+def test_a_few_zeros_are_blanks_unless_the_same_rows_have_more(rng, together, blank):
+    zero = rng.random((1000, 1 if together else 3)) < 0.1
+    table = frame(rng.lognormal(3, 0.3, (1000, 3)) * ~zero).assign(other=rng.normal(size=1000))
+    assert np.isnan(encoded(table).matrix).sum() == blank * zero.sum()
+
+
+def test_a_total_goes_rather_than_parts_whose_zeros_mark_groups():
+    table = generate(families.groups_marked_by_zeros, rows=800).drop(columns="truth")
+    assert encoded(table).derived.keys() == {"material"}
+
+
+def test_a_share_of_a_total_is_found_as_well_as_the_total(rng):
+    counts = frame(rng.poisson(1.5, (800, 3)))
+    total = counts.sum(axis=1)
+    derived = encoded(counts.assign(total=total, share=(counts.n0 / total).round(3))).derived
+    assert derived.keys() == {"total", "share"}
+
+
+def test_huge_amounts_are_compared_without_overflow(rng):
+    assert encoded(frame(rng.normal(size=(60, 2)) * [1e160, 1])).derived == {}
