@@ -2,6 +2,7 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
+import cffi
 import pytest
 
 import auditor
@@ -15,6 +16,27 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 SLOW_STAGES = ("encodings", "find_valley", "divide", "find_structure")
 
 _results = {}
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--without-libraries",
+        default="",
+        help="system libraries to treat as not installed, such as harfbuzz-subset,pango",
+    )
+
+
+def pytest_configure(config):
+    absent = list(filter(None, config.getoption("--without-libraries").split(",")))
+    dlopen = cffi.FFI.dlopen
+
+    def selective(ffi, name, *flags):
+        if any(library in str(name) for library in absent):
+            raise OSError(f"cannot load library {name!r}")
+        return dlopen(ffi, name, *flags)
+
+    # WeasyPrint loads them all through cffi.
+    cffi.FFI.dlopen = selective
 
 
 @pytest.fixture

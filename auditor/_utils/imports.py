@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def contained() -> Iterator[None]:
-    """For pandera, which sets variables for Spark and imports it, warnings and all."""
+    """Silences warnings and removes new environment variables: pandera sets some for Spark."""
     before = set(os.environ)
     try:
         with warnings.catch_warnings(action="ignore"):

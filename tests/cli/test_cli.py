@@ -16,6 +16,8 @@ from auditor import pipeline
 from auditor.metrics.catalogue import METRICS
 from examples.make_tables import customers
 
+pytestmark = pytest.mark.usefixtures("workplace")
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -216,9 +218,7 @@ def test_help_imports_nothing_heavy(words):
 HALF_WRITTEN = """
 import tempfile, time
 from auditor.cli.console import stopping_cleanly
-from auditor.files import replacing
-
-pytestmark = pytest.mark.usefixtures("workplace")
+from auditor._utils.files import replacing
 
 with stopping_cleanly(), replacing("out/result.json") as draft:
     draft.write_text("half")

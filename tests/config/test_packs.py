@@ -5,7 +5,7 @@ import pytest
 from auditor import InputError
 from auditor.config.packs import load_pack, shipped_packs
 from auditor.config.settings import Settings
-from auditor.gate.verdict import CONFIRMED_GAP
+from auditor.gate.evaluation import CONFIRMED_GAP
 
 pytestmark = pytest.mark.usefixtures("workplace")
 

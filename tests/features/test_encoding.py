@@ -18,7 +18,7 @@ def rng():
 
 
 def encoded(table, **roles):
-    return encode(read_table(table, **roles), **roles)
+    return encode(read_table(table, **roles))
 
 
 def jump_of(values):

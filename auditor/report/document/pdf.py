@@ -1,9 +1,11 @@
 """Prints HTML as a PDF. WeasyPrint needs system libraries, so it is imported only on demand."""
 
 import io
+import os
 from contextlib import redirect_stdout
 from importlib import import_module
 
+from auditor._utils.imports import contained
 from auditor.errors import InputError
 
 NO_PANGO = (
@@ -16,7 +18,8 @@ NO_PANGO = (
 def require_pdf() -> None:
     try:
         # Without pango, WeasyPrint prints advice of its own where the JSON may be going.
-        with redirect_stdout(io.StringIO()):
+        # Without HarfBuzz-Subset it warns, then subsets fonts with fontTools, which does as well.
+        with redirect_stdout(io.StringIO()), contained():
             import_module("weasyprint")
     except OSError as error:
         raise InputError(NO_PANGO) from error
@@ -29,7 +32,10 @@ def print_pdf(html: str) -> bytes:
 
     fetcher = URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
     try:
-        content: bytes = HTML(string=html, url_fetcher=fetcher).write_pdf()
+        with contained():
+            # Where fontTools subsets the fonts, it would stamp them with the time of day.
+            os.environ.setdefault("SOURCE_DATE_EPOCH", "0")
+            content: bytes = HTML(string=html, url_fetcher=fetcher).write_pdf()
     except FatalURLFetchingError as error:
         raise InputError(
             "A report fetches no file and no URL, but a template refers to one. "

@@ -4,15 +4,13 @@ import igraph
 import leidenalg
 import numpy as np
 
-from auditor.metrics import Undefined
 from auditor.structure.clusterers.task import Found, Task
-from auditor.structure.graph import Graph
 from auditor.structure.graph.building import seeded_igraph
 
 
 def louvain(task: Task) -> Found:
     with seeded_igraph(task.seed):
-        return _found(task.graph, task.graph.network.community_multilevel())
+        return _found(task.graph.network.community_multilevel())
 
 
 def leiden(task: Task) -> Found:
@@ -23,20 +21,17 @@ def leiden(task: Task) -> Found:
         n_iterations=1,
         seed=task.seed % 2**31,
     )
-    return _found(task.graph, communities)
+    return _found(communities)
 
 
 def greedy_modularity(task: Task) -> Found:
-    return _found(task.graph, task.graph.network.community_fastgreedy().as_clustering())
+    return _found(task.graph.network.community_fastgreedy().as_clustering())
 
 
 def label_propagation(task: Task) -> Found:
     with seeded_igraph(task.seed):
-        return _found(task.graph, task.graph.network.community_label_propagation())
+        return _found(task.graph.network.community_label_propagation())
 
 
-def _found(graph: Graph, communities: igraph.VertexClustering) -> Found:
-    labels = np.array(communities.membership)
-    modularity = graph.modularity(labels)
-    known = {} if isinstance(modularity, Undefined) else {"modularity": modularity}
-    return Found(labels, {"cutoff": graph.cutoff, **known})
+def _found(communities: igraph.VertexClustering) -> Found:
+    return Found(np.array(communities.membership), {})

@@ -6,6 +6,7 @@ import numpy as np
 
 from auditor._utils.arrays import Floats, Ints
 from auditor.errors import InputError
+from auditor.metrics import Undefined
 from auditor.structure.clusterers import centroids, communities, density
 from auditor.structure.clusterers.records import Family, Partition
 from auditor.structure.clusterers.task import Found, Task
@@ -36,12 +37,23 @@ def run_clusterers(
     if unknown := [name for name in names or () if name not in CLUSTERERS]:
         raise InputError(f"Unknown clusterer {unknown[0]!r}. Choose from: {', '.join(CLUSTERERS)}.")
     task = Task(np.asarray(points, dtype=np.float64), graph, seed, smallest_segment)
+    # Copies tie in every search for neighbours, and processors break ties differently. So each
+    # copy takes the label of the first.
+    _, firsts, copy_of = np.unique(task.points, axis=0, return_index=True, return_inverse=True)
     partitions = []
     for name in CLUSTERERS if names is None else names:
         family, clusterer = CLUSTERERS[name]
         labels, parameters, curves = clusterer(task)
-        partitions.append(Partition(name, family, _by_falling_size(labels), parameters, curves))
+        labels = _by_falling_size(labels[firsts[copy_of]])
+        if family == "graph":
+            parameters = {"cutoff": graph.cutoff, **_modularity(graph, labels)}
+        partitions.append(Partition(name, family, labels, parameters, curves))
     return tuple(partitions)
+
+
+def _modularity(graph: Graph, labels: Ints) -> dict[str, float]:
+    modularity = graph.modularity(labels)
+    return {} if isinstance(modularity, Undefined) else {"modularity": modularity}
 
 
 def _by_falling_size(labels: Ints) -> Ints:

@@ -26,7 +26,7 @@ def rows_of(source):
 def short_batches(spark):
     """So that a small table spreads over the executors as a large one does."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("auditor.source.spark.batch_rows", lambda columns: 2000)
+        patch.setattr("auditor.io.spark.batch_rows", lambda columns: 2000)
         yield
 
 
