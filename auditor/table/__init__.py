@@ -5,12 +5,13 @@ from auditor.table.loading import read_table
 from auditor.table.periods import NUMERIC_DATES
 from auditor.table.placeholders import date_codes
 from auditor.table.quality import table_measures
-from auditor.table.records import RFM_PREFIX, Column, Finding, Kind, Table, Violation
+from auditor.table.records import CYCLE, RFM_PREFIX, Column, Finding, Kind, Table, Violation
 from auditor.table.starter import starter_schema
 from auditor.table.survey import Survey, survey_batch
 from auditor.table.text import spell_numbers
 
 __all__ = [
+    "CYCLE",
     "NUMERIC_DATES",
     "RFM_PREFIX",
     "Column",

@@ -19,7 +19,7 @@ from auditor.table.frames import to_frame, unaltered
 from auditor.table.hints import Hint, name_hint
 from auditor.table.kinds import Plan, plan_column
 from auditor.table.parsing import parse_batch
-from auditor.table.records import RFM_PREFIX, Column, Kind, Table, Violation
+from auditor.table.records import CYCLE, RFM_PREFIX, Column, Kind, Table, Violation
 from auditor.table.sampling import draw, shuffled
 from auditor.table.survey import Survey, survey_batch, survey_parsed
 
@@ -40,7 +40,8 @@ def read_table(
     """
     check_contract = _contract(schema)
     opened = open_source(source, options)
-    kinds, orders = _declared(opened, options)
+    declared, orders = _declared(opened, options)
+    kinds = {name: Kind.NUMBER if said == CYCLE else Kind(said) for name, said in declared.items()}
     unused = _derived(opened, kinds) | _unused(opened, ignore, labels, entity)
     raw = Rows.of(opened)
     parsed = Rows.of(replace(opened, parsed=False)).transform(parse_batch) if opened.parsed else raw
@@ -86,7 +87,14 @@ def read_table(
         name=opened.name,
         rows=total,
         columns=tuple(
-            Column(plan.name, plan.kind, plan.reason is None, plan.reason, int(blanks))
+            Column(
+                plan.name,
+                plan.kind,
+                plan.reason is None,
+                plan.reason,
+                int(blanks),
+                declared.get(plan.name),
+            )
             for plan, blanks in zip(plans, counts.blanks, strict=True)
         ),
         sample=to_frame(plans, [cells.take(order) for cells in sample]),
@@ -121,12 +129,12 @@ def _unused(
     return {_column_name(source, name): reason for name, reason in named}
 
 
-def _declared(source: Source, options: ReadOptions) -> tuple[dict[str, Kind], dict[str, list[str]]]:
+def _declared(source: Source, options: ReadOptions) -> tuple[dict[str, str], dict[str, list[str]]]:
     kinds, orders = {}, {}
     for column, given in options.kinds.items():
         name = _column_name(source, column)
         if isinstance(given, str):
-            kinds[name] = Kind(find_name(given, [kind.value for kind in Kind], "kind", "--kind"))
+            kinds[name] = find_name(given, [*map(str, Kind), CYCLE], "kind", "--kind")
             continue
         kinds[name], orders[name] = Kind.ORDERED, [str(level).strip() for level in given]
         if len({level.lower() for level in orders[name]}) < max(len(given), 2):

@@ -8,6 +8,8 @@ import pandas as pd
 
 #: Marks the ranks, tiers and repeated indicators of `auditor rfm`, which bring their own groups.
 RFM_PREFIX = "rfm_"
+#: What --kind calls a number that wraps round, such as an hour or an angle.
+CYCLE = "cycle"
 
 
 class Kind(StrEnum):
@@ -29,6 +31,8 @@ class Column:
     #: Why the column is left out; None when it is used.
     reason: str | None
     blanks: int
+    #: What --kind says of it, if anything: a kind, or `cycle` for a number that wraps round.
+    declared: str | None = None
 
 
 @dataclass(frozen=True)
