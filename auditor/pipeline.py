@@ -65,14 +65,8 @@ def run(request: Request, progress: Callable[[str], None] | None = None) -> Audi
 
     watch.start("reading the table")
     settings, seed, smallest = request.settings, request.seed, request.settings.smallest_segment
-    roles: dict[str, Any] = {"labels": request.labels, "entity": request.entity}
     table = read_table(
-        request.source,
-        request.reading,
-        schema=request.schema,
-        ignore=request.ignore,
-        seed=seed,
-        **roles,
+        request.source, request.reading, schema=request.schema, seed=seed, **request.roles
     )
     with one_thread():
         watch.start("encoding the columns")

@@ -14,13 +14,11 @@ from auditor._utils.text import printable
 from auditor.cli import console
 from auditor.cli.arguments import add_options, given
 from auditor.cli.jobs import short_name
-from auditor.config import AUDIT, CONFIG, PYPROJECT, READING, find_configs, prepare
+from auditor.config import CONFIG, PYPROJECT, READING, ROLES, find_configs, prepare
 from auditor.errors import InputError
 
 if TYPE_CHECKING:
     from auditor.table import Table
-
-ROLES = {key: AUDIT[key] for key in ("ignore", "labels", "entity")}
 
 STARTER = """\
 # Settings for `auditor check`. Flags take precedence, and paths are relative to this file.
@@ -86,8 +84,7 @@ def run(arguments: argparse.Namespace) -> int:
         progress("reading the table")
         from auditor.table import read_table, starter_schema
 
-        roles: dict[str, Any] = {key: getattr(request, key) for key in ROLES}
-        table = read_table(source, request.reading, schema=None, seed=request.seed, **roles)
+        table = read_table(source, request.reading, seed=request.seed, **request.roles)
         contract = starter_schema(table)
     with replacing(config) as config_draft, replacing(schema) as schema_draft:
         schema_draft.write_text(contract, encoding="utf-8")

@@ -2,7 +2,17 @@
 
 from auditor.config.checking import require_known
 from auditor.config.file import CONFIG, PYPROJECT, Config, find_configs, load_config
-from auditor.config.options import AUDIT, OPTIONS, OUTPUTS, READING, STYLE, Option, chosen, flag
+from auditor.config.options import (
+    AUDIT,
+    OPTIONS,
+    OUTPUTS,
+    READING,
+    ROLES,
+    STYLE,
+    Option,
+    chosen,
+    flag,
+)
 from auditor.config.packs import Pack, shipped_packs
 from auditor.config.reading import ReadOptions
 from auditor.config.request import Request, is_path, prepare
@@ -17,6 +27,7 @@ __all__ = [
     "OUTPUTS",
     "PYPROJECT",
     "READING",
+    "ROLES",
     "STYLE",
     "Config",
     "Option",

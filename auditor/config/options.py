@@ -13,12 +13,16 @@ class Option(NamedTuple):
     singular: str | None = None
 
 
-AUDIT = {
-    "rules": Option(str, "PACK|FILE", "default, strict, paper, or a TOML file of your own"),
-    "schema": Option(str, "FILE", "a pandera YAML schema that every row must meet"),
+ROLES = {
     "ignore": Option(list[str], "COLUMN", "leave a column out; may be repeated", "ignore"),
     "labels": Option(str, "COLUMN", "known classes to compare the segments with; never an input"),
     "entity": Option(str, "COLUMN", "the key that several rows of one customer or device share"),
+}
+
+AUDIT = {
+    "rules": Option(str, "PACK|FILE", "default, strict, paper, or a TOML file of your own"),
+    "schema": Option(str, "FILE", "a pandera YAML schema that every row must meet"),
+    **ROLES,
     "baseline": Option(str, "RESULT.json", "an earlier result to compare with"),
     "fail_on": Option(str, "error|warning", "the least severity that fails (default: error)"),
     "seed": Option(int, "N", "seed of every random draw (default: 0)"),

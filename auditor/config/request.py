@@ -2,16 +2,16 @@
 
 import os
 import shlex
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeGuard
+from typing import Any, TypedDict, TypeGuard, cast
 
 from auditor._utils.addresses import refuse_address
 from auditor._utils.files import STREAM, StrPath
 from auditor._utils.names import tidy_name
 from auditor.config.checking import require_known, require_shape
-from auditor.config.options import AUDIT, OPTIONS, READING, SHAPE, chosen, flag
+from auditor.config.options import AUDIT, OPTIONS, READING, ROLES, SHAPE, chosen, flag
 from auditor.config.packs import Pack, load_pack
 from auditor.config.reading import ReadOptions
 from auditor.config.rules import Severity
@@ -22,14 +22,20 @@ from auditor.errors import InputError
 LARGEST_SEED = 2**31 - 1
 
 
+class Roles(TypedDict, total=False):
+    """The columns that the user has given a part to play, as the keywords of `read_table`."""
+
+    ignore: Sequence[str]
+    labels: str
+    entity: str
+
+
 @dataclass(frozen=True)
 class Request:
     source: Any
     reading: ReadOptions
     schema: Any
-    ignore: tuple[str, ...]
-    labels: str | None
-    entity: str | None
+    roles: Roles
     baseline: StrPath | None
     pack: Pack
     settings: Settings
@@ -70,9 +76,7 @@ def prepare(source: Any, options: Mapping[str, Any]) -> Request:
         source=source,
         reading=ReadOptions(**chosen(values, READING)),
         schema=schema,
-        ignore=tuple(values.get("ignore", ())),
-        labels=values.get("labels"),
-        entity=values.get("entity"),
+        roles=cast(Roles, chosen(values, ROLES)),
         baseline=values.get("baseline"),
         pack=pack,
         settings=replace(

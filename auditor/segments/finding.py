@@ -77,7 +77,7 @@ def describe(
         "table.columns_used": sum(column.used for column in columns),
         **(known.measures if known else {}),
     }
-    described = [column for column in columns if column.name not in (table.key, table.entity)]
+    described = [column for column in columns if column.described]
     profiles = profile_segments(table.sample, described, found.labels, found.stability)
     return Segments(found, profiles, drivers, known, measures)
 

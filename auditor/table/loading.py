@@ -43,6 +43,7 @@ def read_table(
     declared, orders = _declared(opened, options)
     kinds = {name: Kind.NUMBER if said == CYCLE else Kind(said) for name, said in declared.items()}
     unused = _derived(opened, kinds) | _unused(opened, ignore, labels, entity)
+    entity = entity and _column_name(opened, entity)
     raw = Rows.of(opened)
     parsed = Rows.of(replace(opened, parsed=False)).transform(parse_batch) if opened.parsed else raw
 
@@ -94,6 +95,7 @@ def read_table(
                 plan.reason,
                 int(blanks),
                 declared.get(plan.name),
+                described=plan.name != entity,
             )
             for plan, blanks in zip(plans, counts.blanks, strict=True)
         ),
@@ -102,7 +104,7 @@ def read_table(
         index=opened.index,
         key=_best_key(plans),
         labels=labels and _column_name(opened, labels),
-        entity=entity and _column_name(opened, entity),
+        entity=entity,
         violations=violations,
         findings=tuple(quality.findings(plans, counts, total, opened.set_aside)),
         fingerprint=hashlib.sha256(repr((names, total, digest)).encode()).hexdigest()[:16],

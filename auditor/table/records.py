@@ -33,6 +33,8 @@ class Column:
     blanks: int
     #: What --kind says of it, if anything: a kind, or `cycle` for a number that wraps round.
     declared: str | None = None
+    #: Whether the outputs may summarise its values, overall and by segment.
+    described: bool = True
 
 
 @dataclass(frozen=True)
