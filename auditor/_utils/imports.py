@@ -1,9 +1,13 @@
-"""Keeps a library's import from changing the caller's process."""
+"""Imports of libraries that are optional, or that would change the caller's process."""
 
 import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
+from types import ModuleType
+
+from auditor.errors import InputError
 
 
 @contextmanager
@@ -16,3 +20,14 @@ def contained() -> Iterator[None]:
     finally:
         for name in set(os.environ) - before:
             del os.environ[name]
+
+
+def extra(module: str, name: str, needed_by: str) -> ModuleType:
+    """Imports a library that only the extra of this name installs, or says how to get it."""
+    try:
+        return import_module(module)
+    except ImportError:
+        raise InputError(
+            f"{needed_by} takes {module} to read. Install auditor with its `{name}` extra, or run "
+            f"`pip install {module}`."
+        ) from None

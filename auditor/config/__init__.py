@@ -14,14 +14,15 @@ from auditor.config.options import (
     flag,
 )
 from auditor.config.packs import Pack, shipped_packs
-from auditor.config.reading import ReadOptions
-from auditor.config.request import Request, is_path, prepare
+from auditor.config.reading import FOOT_ROWS, ReadOptions
+from auditor.config.request import Request, Roles, is_path, prepare
 from auditor.config.rules import Rule, Severity
 from auditor.config.settings import MOST_SLICES, Settings
 
 __all__ = [
     "AUDIT",
     "CONFIG",
+    "FOOT_ROWS",
     "MOST_SLICES",
     "OPTIONS",
     "OUTPUTS",
@@ -34,6 +35,7 @@ __all__ = [
     "Pack",
     "ReadOptions",
     "Request",
+    "Roles",
     "Rule",
     "Settings",
     "Severity",

@@ -14,7 +14,19 @@ class Option(NamedTuple):
 
 
 ROLES = {
-    "ignore": Option(list[str], "COLUMN", "leave a column out; may be repeated", "ignore"),
+    "ignore": Option(
+        list[str],
+        "COLUMN",
+        "leave a column out, and publish only its name; may be repeated",
+        "ignore",
+    ),
+    "profile": Option(
+        list[str],
+        "COLUMN",
+        "leave a column out, and describe it by segment; may be repeated",
+        "profile",
+    ),
+    "key": Option(str, "COLUMN", "the unique column that the segments file joins on"),
     "labels": Option(str, "COLUMN", "known classes to compare the segments with; never an input"),
     "entity": Option(str, "COLUMN", "the key that several rows of one customer or device share"),
 }
@@ -38,6 +50,7 @@ READING = {
     "decimal": Option(str, "MARK", "the decimal mark: . or ,"),
     "date_order": Option(str, "dmy|mdy", "whether 01/02/2024 has the day or the month first"),
     "header_row": Option(int, "N", "the row with the column names, from 1; 0 if there is none"),
+    "footer_rows": Option(int, "N", "how many last rows are totals or notes; 0 if none is"),
     "kinds": Option(
         dict[str, str | list[str | float]],
         "COLUMN=KIND",

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from auditor.errors import InputError
 
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+#: The rows at the foot of a file that are held back until its end is in sight.
+FOOT_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class ReadOptions:
     date_order: str | None = None
     #: The row that holds the column names, counted from 1; 0 if there is none.
     header_row: int | None = None
+    #: How many of the last rows that hold anything are totals or notes.
+    footer_rows: int | None = None
     #: For each column, the name of a kind or a list of its levels from lowest to highest.
     kinds: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
 
@@ -47,3 +51,7 @@ class ReadOptions:
             raise InputError(f"--date-order must be 'dmy' or 'mdy', not {self.date_order!r}.")
         if self.header_row is not None and self.header_row < 0:
             raise InputError(f"--header-row must be 0 (no header) or more, not {self.header_row}.")
+        if self.footer_rows is not None and not 0 <= self.footer_rows <= FOOT_ROWS:
+            raise InputError(
+                f"--footer-rows must be from 0 to {FOOT_ROWS}, not {self.footer_rows}."
+            )

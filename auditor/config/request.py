@@ -26,6 +26,8 @@ class Roles(TypedDict, total=False):
     """The columns that the user has given a part to play, as the keywords of `read_table`."""
 
     ignore: Sequence[str]
+    profile: Sequence[str]
+    key: str
     labels: str
     entity: str
 
@@ -92,9 +94,9 @@ def prepare(source: Any, options: Mapping[str, Any]) -> Request:
 
 def _as_in_config(key: str, value: Any) -> Any:
     """A value from Python in the types that a config file would give it."""
-    if key in ("labels", "entity"):
+    if key in ("key", "labels", "entity"):
         return tidy_name(value)
-    if key == "ignore":
+    if key in ("ignore", "profile"):
         one = isinstance(value, str) or not isinstance(value, Iterable)
         return [tidy_name(column) for column in ([value] if one else value)]
     return _plain(value)

@@ -4,7 +4,6 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -65,6 +64,4 @@ class ClusterabilityGate(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
 
 def _as_table(X: Any) -> Any:
-    if hasattr(X, "toarray"):
-        X = X.toarray()
-    return pd.DataFrame(X).infer_objects() if isinstance(X, np.ndarray | list) else X
+    return np.array(X, dtype=object) if isinstance(X, list) else X

@@ -1,23 +1,22 @@
 """The embedded DuckDB engine: a guarded connection, and the sources that it reads."""
 
-import codecs
-import glob
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from auditor._utils.addresses import complaint
 from auditor._utils.names import find_name, unique_names
 from auditor._utils.text import quoted_listing
 from auditor.config import ReadOptions
 from auditor.errors import InputError
-from auditor.io.limits import batch_rows, check_width
+from auditor.io.limits import FETCHED_ROWS, batch_rows, check_width, regrouped
 from auditor.io.records import Cells, Source
 from auditor.io.snapshot import snapshot
 
 if TYPE_CHECKING:
+    import pyarrow as pa
     from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 #: Past this DuckDB spills to a scratch folder, which keeps a whole audit under 2 GB.
@@ -85,54 +84,21 @@ def open_database(path: Path, name: str, options: ReadOptions) -> Source:
         columns = unique_names(relation.columns)
         if kind == "VIEW":
             check_width(title, len(columns))
-            batches = relation.to_arrow_reader(batch_rows(len(columns)))
-            return Source(title, columns, snapshot(batches))
+            return Source(title, columns, snapshot(fetched(relation)))
 
     def read() -> Iterator[Cells]:
         with attached() as connection:
-            yield from _streamed(connection.sql(query))
+            yield from streamed(connection.sql(query))
 
     return Source(title, columns, read)
 
 
-def open_json(path: Path, name: str, options: ReadOptions) -> Source:
-    """JSON Lines, or an array of records. Values are read as text and typed like a CSV file's."""
-    pattern = glob.escape(str(path))
-    with path.open("rb") as stream:
-        # Left to itself, DuckDB takes an array behind a byte-order mark for one record.
-        form: Literal["array", "auto"] = (
-            "array" if stream.read(4) == codecs.BOM_UTF8 + b"[" else "auto"
-        )
-    with reading(name, _JSON) as connection:
-        # Typing every field of a far too wide record would take minutes, so one is counted first.
-        first = "SELECT len(json_keys(json)) FROM read_json_objects(?, format = ?) LIMIT 2"
-        widths = connection.execute(first, [pattern, form]).fetchall()
-        if len(widths) == 1:
-            raise InputError(f"{name} holds a single record. Save the table as {_JSON}.")
-        for (width,) in widths:
-            check_width(name, width, or_more=True)
-        fields = connection.read_json(pattern, format=form, records="true", **_EVERY_FIELD).columns  # type: ignore[arg-type]
-    check_width(name, len(fields))
-
-    def read() -> Iterator[Cells]:
-        with reading(name, _JSON) as connection:
-            text = dict.fromkeys(fields, "VARCHAR")
-            records = connection.read_json(pattern, format=form, records="true", columns=text)
-            yield from _streamed(records)
-
-    return Source(name, unique_names(fields), read, parsed=True)
+def fetched(relation: "DuckDBPyRelation") -> "pa.RecordBatchReader":
+    """A relation's rows in small batches."""
+    # Older versions of DuckDB have only the second name, which newer ones deprecate.
+    reader = getattr(relation, "to_arrow_reader", None) or relation.fetch_arrow_reader
+    return reader(FETCHED_ROWS)
 
 
-_JSON = "JSON Lines or one array of records in UTF-8"
-# Look at every record, since a field may first appear in the last, and leave nested values whole.
-_EVERY_FIELD = {
-    "sample_size": -1,
-    "maximum_depth": 1,
-    "field_appearance_threshold": 0.0,
-    "map_inference_threshold": -1,
-}
-
-
-def _streamed(relation: "DuckDBPyRelation") -> Iterator[Cells]:
-    for batch in relation.to_arrow_reader(batch_rows(len(relation.columns))):
-        yield batch.columns
+def streamed(relation: "DuckDBPyRelation") -> Iterator[Cells]:
+    return regrouped(fetched(relation), batch_rows(len(relation.columns)))

@@ -1,28 +1,31 @@
 """Turns whatever the user names into a source."""
 
-import glob
 import os
 import shutil
 import sys
 import tempfile
 import weakref
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
 from auditor._utils.addresses import refuse_address
-from auditor._utils.text import printable, quoted_listing
+from auditor._utils.text import printable
 from auditor.config import ReadOptions
 from auditor.errors import InputError
-from auditor.io.database import open_database, open_json
+from auditor.io.database import open_database
 from auditor.io.delimited import open_delimited
-from auditor.io.frames import open_frame
+from auditor.io.frames import open_frame, open_lazy_frame
 from auditor.io.ibis import open_ibis
+from auditor.io.json_records import open_json
+from auditor.io.lakes import is_delta, open_delta
 from auditor.io.limits import check_width
-from auditor.io.parquet import open_parquet, parquet_files, partition_of
+from auditor.io.parquet import open_parquet
+from auditor.io.parts import find_parts, joined
 from auditor.io.records import Cells, Source
+from auditor.io.statistical import SUFFIXES as STATISTICAL
+from auditor.io.statistical import open_statistical
 from auditor.io.workbooks import open_workbook
 
 Opener = Callable[[Path, str, ReadOptions], Source]
@@ -32,6 +35,7 @@ OPENERS: dict[str, Opener] = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".ods"), open_workbook),
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), open_json),
     **dict.fromkeys((".duckdb", ".ddb", ".db"), open_database),
+    **dict.fromkeys(STATISTICAL, open_statistical),
 }
 #: How files begin, for standard input and for names that say nothing.
 SIGNATURES = {
@@ -39,9 +43,18 @@ SIGNATURES = {
     b"PK\x03\x04": ".xlsx",
     b"\xd0\xcf\x11\xe0": ".xlsx",
     **dict.fromkeys((b'{"', b"[{", b"[\n", b"[\r"), ".json"),
+    **dict.fromkeys((b"$FL2", b"$FL3"), ".sav"),
+    b"<stata_dta>": ".dta",
     b"\x1f\x8b": ".gz",
 }
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
+#: Before Spark 4, a Spark Connect frame is no `pyspark.sql.DataFrame`.
+QUERIES = (
+    ("pyspark.sql", "DataFrame"),
+    ("pyspark.sql.connect.dataframe", "DataFrame"),
+    ("ibis", "Table"),
+    ("polars", "LazyFrame"),
+)
 
 
 def open_source(source: object, options: ReadOptions) -> Source:
@@ -61,7 +74,7 @@ def open_source(source: object, options: ReadOptions) -> Source:
 
 def is_query(source: object) -> bool:
     """Whether an engine computes the rows, which may then be more than memory holds."""
-    return _is_a(source, "pyspark.sql", "DataFrame") or _is_a(source, "ibis", "Table")
+    return any(_is_a(source, module, name) for module, name in QUERIES)
 
 
 def _is_a(source: object, module: str, name: str) -> bool:
@@ -74,6 +87,8 @@ def _open_object(source: Any) -> Source:
         return open_frame(source)
     if _is_a(source, "ibis", "Table"):
         return open_ibis(source)
+    if _is_a(source, "polars", "LazyFrame"):
+        return open_lazy_frame(source)
     from auditor.io.spark import open_spark
 
     return open_spark(source)
@@ -84,31 +99,19 @@ def _open_named(given: str, options: ReadOptions) -> Source:
         if sys.stdin is None or sys.stdin.isatty():
             raise InputError("Nothing is piped to standard input. Name a file instead of '-'.")
         return _open_stream(sys.stdin.buffer, "standard input", options)
-    path, shown = Path(given).absolute(), printable(given)
+    path = Path(given).absolute()
     name = printable(path.name)
     if path.is_file():
         return _open_file(path, name, options)
-    if path.is_dir():
-        parts = [
-            open_parquet(file, printable(file.name), options, partition_of(file, path))
-            for file in parquet_files(path)
-        ]
-        if not parts:
-            raise InputError(
-                f"{shown} is a folder with no Parquet files. Name a file, or a pattern such as "
-                f"'{shown.rstrip('/')}/*.csv'."
-            )
-        return _joined(parts, name)
-    if path.exists():  # a pipe, which can be read only once
+    if path.is_dir() and is_delta(path):
+        return open_delta(path, name)
+    if path.exists() and not path.is_dir():  # a pipe, which can be read only once
         with path.open("rb") as stream:
             return _open_stream(stream, name, options)
-    matches = [Path(match).absolute() for match in sorted(glob.glob(given, recursive=True))]  # noqa: PTH207
-    parts = [_open_file(file, printable(file.name), options) for file in matches if file.is_file()]
-    if not parts:
-        raise InputError(
-            f"No file matches {shown}." if "*" in given else f"{shown} does not exist."
-        )
-    return _joined(parts, name)
+    parts = find_parts(given)
+    return joined(
+        [(_open_file(file, printable(file.name), options), fixed) for file, fixed in parts], name
+    )
 
 
 def _suffix_by_signature(start: bytes) -> str:
@@ -132,7 +135,28 @@ def _open_file(path: Path, name: str, options: ReadOptions) -> Source:
         raise InputError(f"--sheet is for workbooks, and {name} is not one.")
     if options.table is not None and opener is not open_database:
         raise InputError(f"--table is for DuckDB databases, and {name} is not one.")
-    return opener(path, name, options)
+    return _watched(path, name, opener, options)
+
+
+def _watched(path: Path, name: str, opener: Opener, options: ReadOptions) -> Source:
+    """Opens a file so that no pass over it can meet other rows than the first one did."""
+
+    def stamp() -> tuple[int, ...]:
+        status = path.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+    def require_unchanged() -> None:
+        if path.exists() and stamp() != first:
+            raise InputError(f"{name} has changed since its audit began. Audit it again.")
+
+    def read() -> Iterator[Cells]:
+        require_unchanged()
+        yield from source.read()
+        require_unchanged()
+
+    first = stamp()
+    source = opener(path, name, options)
+    return replace(source, read=read, require_unchanged=require_unchanged)
 
 
 def _open_stream(stream: IO[bytes], name: str, options: ReadOptions) -> Source:
@@ -149,24 +173,3 @@ def _open_stream(stream: IO[bytes], name: str, options: ReadOptions) -> Source:
         shutil.copyfileobj(stream, file)
     source = _open_file(Path(copy), name, options)
     return replace(source, read=read)
-
-
-def _joined(parts: Sequence[Source], name: str) -> Source:
-    """Several files as one table. Their columns are matched by name."""
-    first = parts[0]
-    for part in parts:
-        if odd := sorted(set(part.columns) ^ set(first.columns)):
-            raise InputError(
-                f"{first.name} and {part.name} are not parts of one table: "
-                f"only one of them has {quoted_listing(odd)}."
-            )
-    set_aside: dict[str, int] = {}
-
-    def read() -> Iterator[Cells]:
-        for part in parts:
-            places = {column: place for place, column in enumerate(part.columns)}
-            for cells in part.read():
-                yield [cells[places[column]] for column in first.columns]
-        set_aside.update(sum((Counter(part.set_aside) for part in parts), Counter()))
-
-    return replace(first, name=name, read=read, set_aside=set_aside)

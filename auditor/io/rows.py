@@ -63,6 +63,7 @@ class Rows(ABC):
 
     @staticmethod
     def of(source: Source) -> "Rows":
+        """The source's cells, in the types that it stores them in."""
         if isinstance(source, RemoteSource):
             return source.rows(source.columns)
 
@@ -70,7 +71,7 @@ class Rows(ABC):
             start = 0
             for cells in source.read():
                 if cells and len(cells[0]):
-                    yield Batch(start, list(map(plain, cells, source.columns)))
+                    yield Batch(start, cells)
                     start += len(cells[0])
 
         return LocalRows(read, keep=source.parsed)
@@ -81,7 +82,15 @@ class Rows(ABC):
 
     @abstractmethod
     def transform(self, function: Callable[[Batch], Batch]) -> "Rows":
-        """New rows, one for each of these."""
+        """New rows, one for each of these, which are kept for later passes if they fit."""
+
+    def view(self, function: Callable[[Batch], Batch]) -> "Rows":
+        """As `transform`, for a function so quick that it is run again on each pass."""
+        return self.transform(function)
+
+    def plain(self, names: Sequence[str]) -> "Rows":
+        """The rows of columns with these names, in the few types of `cells.plain`."""
+        return self.view(lambda batch: Batch(batch.start, list(map(plain, batch.cells, names))))
 
     @abstractmethod
     def tally(
@@ -192,6 +201,9 @@ class LocalRows(Rows):
     def transform(self, function: Callable[[Batch], Batch]) -> Rows:
         return LocalRows(lambda: self.run(function), keep=True)
 
+    def view(self, function: Callable[[Batch], Batch]) -> Rows:
+        return LocalRows(lambda: map(function, self), keep=False)
+
     def tally(
         self,
         keys: Callable[[Batch], Keys],
@@ -218,14 +230,14 @@ def tally(keys: Iterator[Keys]) -> Iterator[Tally]:
 
 def _sorted_runs(keys: Iterator[Keys]) -> Iterator[Tally]:
     start = 0
-    for parts in in_runs(keys, SORTED_KEYS):
+    for parts in _in_runs(keys, SORTED_KEYS):
         every = np.concatenate(parts)
         places = np.flatnonzero(every)
         yield _combined(Tally(every[places], np.ones(len(places), np.int64), start + places))
         start += len(every)
 
 
-def in_runs(parts: Iterable[S], size: int) -> Iterator[list[S]]:
+def _in_runs(parts: Iterable[S], size: int) -> Iterator[list[S]]:
     """Neighbouring parts, gathered until their lengths add up to `size`."""
     held, length = [], 0
     for part in parts:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 
 import pyarrow as pa
 
+from auditor.io.limits import batch_rows, regrouped
 from auditor.io.records import Cells
 
 
@@ -20,7 +21,8 @@ def snapshot(batches: pa.RecordBatchReader) -> Callable[[], Iterator[Cells]]:
 
     def read() -> Iterator[Cells]:
         with pa.OSFile(path) as file:
-            yield from (batch.columns for batch in pa.ipc.open_stream(file))
+            reader = pa.ipc.open_stream(file)
+            yield from regrouped(reader, batch_rows(len(reader.schema)))
 
     weakref.finalize(read, os.unlink, path)
     options = pa.ipc.IpcWriteOptions(compression="lz4")

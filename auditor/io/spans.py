@@ -1,14 +1,17 @@
-"""How many cells a sheet of an .xlsx file spans, learnt without loading it.
+"""How many cells a sheet of an .xlsx or .ods file spans, learnt without loading it.
 
 Loading takes memory for the whole span, and where there is none the process aborts. The size that a
 sheet states is no guide: it may be missing, and it includes empty cells that have a format.
 """
 
 import re
+import sys
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from xml.etree import ElementTree
+from xml.parsers import expat
 
 CHUNK_BYTES = 1 << 20
 #: More than the tag of a cell, so that one which a chunk cuts off is whole in the next.
@@ -18,7 +21,7 @@ _LAST_FILLED = re.compile(b".*" + _FIRST_FILLED.pattern, re.DOTALL)
 
 
 def growing_span(path: Path, sheet: str) -> Iterator[int]:
-    """The cells spanned by the values read so far. Nothing for another kind of workbook."""
+    """The cells spanned by an .xlsx sheet's values so far. Nothing for another kind of file."""
     if not zipfile.is_zipfile(path):
         return
     with zipfile.ZipFile(path) as archive:
@@ -32,6 +35,41 @@ def growing_span(path: Path, sheet: str) -> Iterator[int]:
                     columns.update(map(_column_number, {letters for letters, _ in ends}))
                     rows.update((int(ends[0][1]), int(ends[-1][1])))
                     yield (max(rows) - min(rows) + 1) * (max(columns) - min(columns) + 1)
+
+
+def open_document_spans(path: Path) -> Iterator[tuple[str, int]]:
+    """The largest sheet of an .ods file so far, and the cells that all its sheets span.
+
+    A row or a cell says how often it repeats, so a tiny file can span a whole sheet. And every
+    sheet is loaded as soon as the file is opened.
+    """
+    spans: dict[str, int] = {}
+    sheet, top, left = "", sys.maxsize, sys.maxsize
+    row = next_row = column = right = 0
+
+    def on_tag(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal sheet, top, left, row, next_row, column, right
+        if tag == "table:table":
+            sheet, top, left = attributes.get("table:name", ""), sys.maxsize, sys.maxsize
+            next_row = right = 0
+        elif tag == "table:table-row":
+            row, column = next_row, 0
+            next_row += int(attributes.get("table:number-rows-repeated", 1))
+        elif tag in ("table:table-cell", "table:covered-table-cell"):
+            first = column
+            column += int(attributes.get("table:number-columns-repeated", 1))
+            if "office:value-type" in attributes or "table:formula" in attributes:
+                top, left, right = min(top, row), min(left, first), max(right, column)
+                spans[sheet] = (next_row - top) * (right - left)
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = on_tag
+    # Another kind of workbook, or a damaged one, is left to the reader.
+    others = suppress(zipfile.BadZipFile, KeyError, expat.ExpatError, ValueError)
+    with others, zipfile.ZipFile(path) as archive, archive.open("content.xml") as stream:
+        while chunk := stream.read(CHUNK_BYTES):
+            parser.Parse(chunk)
+            yield max(spans, key=spans.__getitem__, default=""), sum(spans.values())
 
 
 def _ends(row: bytes) -> list[tuple[bytes, ...]]:

@@ -15,19 +15,16 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
-from py4j.protocol import Py4JError
-from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as sql
 
 from auditor._utils.addresses import complaint
 from auditor._utils.names import unique_names
 from auditor.errors import InputError
-from auditor.io.cells import plain
 from auditor.io.frames import NAME
-from auditor.io.limits import batch_rows, check_width
+from auditor.io.limits import batch_rows, check_width, regrouped
 from auditor.io.records import Source
-from auditor.io.rows import SORTED_KEYS, Batch, Keys, RemoteSource, Rows, Tally, chained, in_runs
+from auditor.io.rows import SORTED_KEYS, Batch, Keys, RemoteSource, Rows, Tally, chained
 
 T = TypeVar("T")
 Arrows = Iterator[pa.RecordBatch]
@@ -54,7 +51,7 @@ def open_spark(frame: DataFrame) -> Source:
             return _frozen(chosen, names)
 
     return RemoteSource(
-        NAME, columns, lambda: rows(columns).run(lambda batch: batch.cells), rows=rows
+        NAME, frame.columns, lambda: rows(columns).run(lambda batch: batch.cells), rows=rows
     )
 
 
@@ -68,7 +65,7 @@ def _frozen(frame: DataFrame, names: Sequence[str]) -> "SparkRows":
     if ends[-1] <= step:
         # As on the embedded engine, a short table is one batch, on which any check can run.
         frame = frame.coalesce(1).sortWithinPartitions("id")
-    return SparkRows(frame, partial(_batches, tuple(names), starts, step))
+    return SparkRows(frame, partial(_batches, starts, step))
 
 
 @dataclass(frozen=True)
@@ -134,18 +131,15 @@ def _fetched(computed: DataFrame) -> Iterator[Any]:
             yield result
 
 
-def _regrouped(arrows: Arrows, rows: int) -> Iterator[list[pa.Array]]:
-    """Spark's small batches joined into ones of about `rows` rows."""
-    for held in in_runs(arrows, rows):
-        yield [column.combine_chunks() for column in pa.Table.from_batches(held).columns]
-
-
-def _batches(
-    names: Sequence[str], starts: dict[int, int], rows: int, arrows: Arrows
-) -> Iterator[Batch]:
-    for *cells, ids in _regrouped(arrows, rows):
+def _batches(starts: dict[int, int], rows: int, arrows: Arrows) -> Iterator[Batch]:
+    for *cells, ids in regrouped(arrows, rows):
         partition, place = divmod(ids[0].as_py(), 1 << _PLACE_BITS)
-        yield Batch(starts[partition] + place, list(map(plain, cells, names)))
+        yield Batch(starts[partition] + place, list(map(_without_zone, cells)))
+
+
+def _without_zone(cells: pa.Array) -> pa.Array:
+    """Spark's timestamps have no zone of their own, although it labels them with the session's."""
+    return cells.cast(pa.timestamp("us")) if pa.types.is_timestamp(cells.type) else cells
 
 
 def _keyed_rows(arrows: Arrows) -> Arrows:
@@ -158,7 +152,7 @@ def _keyed_rows(arrows: Arrows) -> Arrows:
 
 
 def _tallies(arrows: Arrows) -> Iterator[Tally]:
-    for keys, counts, last in _regrouped(arrows, SORTED_KEYS):
+    for keys, counts, last in regrouped(arrows, SORTED_KEYS):
         yield Tally(keys.to_numpy().view(np.uint64), counts.to_numpy(), last.to_numpy())
 
 
@@ -167,7 +161,10 @@ def _failures_explained() -> Iterator[None]:
     """Spark's errors quote the query's plan, which may hold a connection string."""
     try:
         yield
-    except (PySparkException, Py4JError, pickle.PicklingError) as error:
+    except Exception as error:
+        # By module, since Spark Connect comes without py4j and the classic client without gRPC.
+        if not type(error).__module__.startswith(("pyspark", "py4j", "grpc", "_pickle")):
+            raise
         cause = complaint((_CAUSE.findall(str(error)) or [error])[-1])
         advice = " Install it on the executors too." * cause.startswith("ModuleNotFoundError")
         raise InputError(f"Spark could not work through the table: {cause}.{advice}") from None

@@ -15,64 +15,77 @@ from python_calamine import (
     CalamineError,
     CalamineSheet,
     CalamineWorkbook,
+    CellError,
     MergedCellsNotSupported,
     SheetTypeEnum,
     SheetVisibleEnum,
 )
 
-from auditor._utils.names import find_name, first_line, unique_names
+from auditor._utils.names import find_name, first_line
 from auditor._utils.text import quoted_listing
 from auditor.config import ReadOptions
 from auditor.errors import InputError
-from auditor.io import extent as layout
+from auditor.io import layout
 from auditor.io.cells import as_text
 from auditor.io.frames import sliced
 from auditor.io.limits import MAX_SHEET_CELLS, check_width
-from auditor.io.records import Source
-from auditor.io.spans import growing_span
+from auditor.io.records import SetAside, Source
+from auditor.io.spans import growing_span, open_document_spans
 
 NUMBERS = (float, int)
 
 
 def open_workbook(path: Path, name: str, options: ReadOptions) -> Source:
     try:
+        for title, span in open_document_spans(path):
+            _check_span(name, title, span)
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             load = partial(_loaded, book, path, name)
-            rows = _rows(load(_sheet_name(book, load, name, options.sheet)), name, options)
+            sheet = load(_sheet_name(book, load, name, options.sheet))
+            top, rows = _rows(sheet, name, options)
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{name} cannot be read as a workbook: {first_line(error)}.") from None
     head = [
-        as_text(row).to_pylist() for row in rows[: layout.HEAD_ROWS + (options.header_row or 0)]
+        _as_text(row).to_pylist() for row in rows[: layout.HEAD_ROWS + (options.header_row or 0)]
     ]
     header = layout.find_header(head, name, options.header_row)
     columns = [_to_arrow(column) for column in zip(*rows[header.skipped :], strict=True)]
-    set_aside = {layout.ABOVE: header.notes}
-    batches = list(layout.data_rows(sliced(columns), header.names, set_aside))
-    return Source(name, unique_names(header.names), lambda: iter(batches), set_aside)
+    grid = layout.Grid(
+        name,
+        header,
+        lambda: map(layout.Block, sliced(columns)),
+        lambda position: layout.Place(top + header.skipped + position + 1, False),
+        options.footer_rows,
+    )
+    set_aside = SetAside()
+    batches = list(layout.data_rows(grid, set_aside))
+    return Source(name, header.names, lambda: iter(batches), set_aside, typed=False)
+
+
+def _check_span(name: str, title: str, span: int) -> None:
+    if span > MAX_SHEET_CELLS:
+        raise InputError(
+            f"Sheet {title!r} of {name} spans at least {span:,} cells, and the limit is "
+            f"{MAX_SHEET_CELLS:,}. Clear any stray cell far from the table, or save it as CSV."
+        )
 
 
 def _loaded(book: CalamineWorkbook, path: Path, name: str, title: str) -> CalamineSheet:
-    def check(span: int) -> None:
-        if span > MAX_SHEET_CELLS:
-            raise InputError(
-                f"Sheet {title!r} of {name} spans at least {span:,} cells, and the limit is "
-                f"{MAX_SHEET_CELLS:,}. Clear any stray cell far from the table, or save it as CSV."
-            )
-
     for span in growing_span(path, title):
-        check(span)
+        _check_span(name, title, span)
     try:
         sheet = book.get_sheet_by_name(title, load_merged_cells=True)
     except MergedCellsNotSupported:
         sheet = book.get_sheet_by_name(title, load_merged_cells=False)
-    check(sheet.width * sheet.height)
+    _check_span(name, title, sheet.width * sheet.height)
     return sheet
 
 
-def _rows(sheet: CalamineSheet, name: str, options: ReadOptions) -> list[list[Any]]:
+def _rows(sheet: CalamineSheet, name: str, options: ReadOptions) -> tuple[int, list[list[Any]]]:
+    """The sheet's rows, and how many empty ones above them are left out."""
     check_width(name, sheet.width)
     trimmed = options.header_row is None
-    rows = sheet.to_python(skip_empty_area=trimmed)
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=trimmed, preserve_errors=True)
     top, left = sheet.start if trimmed and sheet.start else (0, 0)
     with suppress(MergedCellsNotSupported):
         for (first, column), (last, _) in sheet.merged_cell_ranges:
@@ -82,7 +95,7 @@ def _rows(sheet: CalamineSheet, name: str, options: ReadOptions) -> list[list[An
                 if type(label) not in NUMBERS:
                     for row in rows[first - top : last - top + 1]:
                         row[column - left] = label
-    return rows
+    return top, rows
 
 
 def _sheet_name(
@@ -111,4 +124,13 @@ def _to_arrow(column: Sequence[object]) -> pa.Array:
     values = [None if value == "" else value for value in column]
     if {*map(type, values)} <= {*NUMBERS, type(None)}:
         return pa.array([None if v is None else float(v) for v in values], pa.float64())  # type: ignore[arg-type]
-    return as_text(v.total_seconds() if isinstance(v, datetime.timedelta) else v for v in values)
+    return _as_text(values)
+
+
+def _as_text(values: Sequence[object]) -> pa.Array:
+    def simplified(value: object) -> object:
+        if isinstance(value, CellError):
+            return "#ERROR!"  # one spelling for all, since #N/A in a text file is only a blank
+        return value.total_seconds() if isinstance(value, datetime.timedelta) else value
+
+    return as_text(map(simplified, values))

@@ -1,6 +1,7 @@
 import io
 import sys
 import unicodedata
+import zipfile
 
 import duckdb
 import numpy as np
@@ -11,7 +12,7 @@ import pytest
 
 from auditor.config.reading import ReadOptions
 from auditor.errors import InputError
-from auditor.io import delimited, rows, spans
+from auditor.io import rows, spans, text_file
 from auditor.table import read_table
 
 rng = np.random.default_rng(0)
@@ -114,7 +115,7 @@ def test_keys_are_tallied_alike_in_memory_and_on_disk(monkeypatch, limit):
 def test_a_late_batch_decides_how_the_early_ones_are_read(
     tmp_path, monkeypatch, early, late, expected
 ):
-    monkeypatch.setattr(delimited, "BLOCK_BYTES", 1000)
+    monkeypatch.setattr(text_file, "BLOCK_BYTES", 1000)
     cells = early * 200 + late * 100
     pd.DataFrame({"x": cells, "y": np.arange(len(cells)) % 7}).to_csv(tmp_path / "t", index=False)
     first = next(read_table(tmp_path / "t").batches())
@@ -198,3 +199,45 @@ def test_empty_cells_with_a_format_do_not_count_towards_the_limit(tmp_path, book
     book["sales"]["ALL1000000"].number_format = "0.00"
     book.save(tmp_path / "t.xlsx")
     assert_same(read_table(tmp_path / "t.xlsx"))
+
+
+def test_an_open_document_sheet_is_measured_before_it_is_loaded(tmp_path, monkeypatch):
+    def row(*values, skip=0):
+        cells = (
+            f'<table:table-cell office:value-type="float" office:value="{v}"/>' for v in values
+        )
+        gap = f'<table:table-cell table:number-columns-repeated="{skip}"/>' * bool(skip)
+        return f"<table:table-row>{gap}{''.join(cells)}</table:table-row>"
+
+    def saved(*rows):
+        spaces = " ".join(
+            f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"'
+            for n in ("office", "table")
+        )
+        sheet = f'<table:table table:name="s">{"".join(rows)}</table:table>'
+        with zipfile.ZipFile(tmp_path / "t.ods", "w") as archive:
+            archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+            archive.writestr("META-INF/manifest.xml", "<manifest/>")
+            archive.writestr(
+                "content.xml",
+                f"<office:document-content {spaces}>{sheet}</office:document-content>",
+            )
+        return tmp_path / "t.ods"
+
+    table = [row(n * 1.5, n % 4 + 0.25) for n in range(1, 31)]
+    empty = (
+        '<table:table-row table:number-rows-repeated="999969"><table:table-cell/></table:table-row>'
+    )
+    assert read_table(saved(*table, empty)).rows == 30
+    monkeypatch.delattr("auditor.io.workbooks.CalamineWorkbook")
+    with pytest.raises(InputError, match="at least 90,000,000 cells, and the limit is 30,000,000"):
+        read_table(saved(*table, empty, row(1, skip=89)))
+
+
+def test_a_spreadsheets_errors_are_blanks_that_are_counted(tmp_path, book):
+    book["sales"]["B5"], book["sales"]["B6"], book["sales"]["C7"] = "#DIV/0!", "#N/A", "#REF!"
+    book.save(tmp_path / "t.xlsx")
+    table = read_table(tmp_path / "t.xlsx")
+    errors = {f.column: f.count for f in table.findings if f.code == "spreadsheet_errors"}
+    assert errors == {"spend": 2, "town": 1}
+    assert [column.kind for column in table.columns[1:3]] == ["number", "category"]

@@ -92,7 +92,7 @@ def test_a_view_is_run_once_and_its_copy_is_removed(database, tmp_path, monkeypa
     (tmp_path / "scratch").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "scratch"))
     table = read_table(database, ReadOptions(table="shuffled"))
-    assert sorted(table.sample["r"]) == sorted(pd.concat(table.unaltered())["r"])
+    assert sorted(table.sample["r"]) == sorted(pd.concat(table.batches())["r"])
     [copy] = (tmp_path / "scratch").iterdir()
     assert os.name != "posix" or copy.stat().st_mode & 0o077 == 0
     del table
@@ -102,7 +102,7 @@ def test_a_view_is_run_once_and_its_copy_is_removed(database, tmp_path, monkeypa
 
 def test_an_ibis_query_is_run_once(backend):
     table = read_table(backend.table("shuffled"))
-    assert sorted(table.sample["r"]) == sorted(pd.concat(table.unaltered())["r"])
+    assert sorted(table.sample["r"]) == sorted(pd.concat(table.batches())["r"])
 
 
 def test_ibis_tables_in_memory_and_on_other_backends_are_read(customers, tmp_path):
