@@ -2,17 +2,31 @@
 
 from auditor.table.conversion import Conversion, choose_conversions, convert
 from auditor.table.loading import read_table
+from auditor.table.people import is_contact
 from auditor.table.periods import NUMERIC_DATES
 from auditor.table.placeholders import date_codes
 from auditor.table.quality import table_measures
-from auditor.table.records import CYCLE, RFM_PREFIX, Column, Finding, Kind, Table, Violation
+from auditor.table.records import (
+    CYCLE,
+    IGNORED,
+    PROFILED,
+    RFM_PREFIX,
+    Column,
+    Finding,
+    Kind,
+    Table,
+    Violation,
+)
 from auditor.table.starter import starter_schema
 from auditor.table.survey import Survey, survey_batch
 from auditor.table.text import spell_numbers
+from auditor.table.vectors import as_matrix
 
 __all__ = [
     "CYCLE",
+    "IGNORED",
     "NUMERIC_DATES",
+    "PROFILED",
     "RFM_PREFIX",
     "Column",
     "Conversion",
@@ -21,9 +35,11 @@ __all__ = [
     "Survey",
     "Table",
     "Violation",
+    "as_matrix",
     "choose_conversions",
     "convert",
     "date_codes",
+    "is_contact",
     "read_table",
     "spell_numbers",
     "starter_schema",

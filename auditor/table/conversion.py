@@ -12,15 +12,17 @@ from auditor._utils.arrays import Floats
 from auditor._utils.text import quoted_listing
 from auditor.config import ReadOptions
 from auditor.errors import InputError
-from auditor.io import is_text
+from auditor.io import BLANKS, is_text
 from auditor.table.clocks import NUMERIC_CLOCKS, are_times, read_times
-from auditor.table.dates import microseconds, plain_dates, read_clocks, read_dates
+from auditor.table.dates import MINUTES, microseconds, plain_dates, read_clocks, read_dates
 from auditor.table.hints import Hint, is_named_like_a_date, name_hint
 from auditor.table.numbers import comma_numbers, plain_numbers, read_numbers
 from auditor.table.periods import ELAPSED, NUMERIC_DATES, PERIODS, YEAR_LAST, read_periods
 from auditor.table.records import Kind
 from auditor.table.survey import FEW, Survey
-from auditor.table.text import BLANKS, among, floats, narrowed, spell_numbers, spellings
+from auditor.table.text import among, floats, narrowed, spell_numbers, spellings
+from auditor.table.ticks import are_code_lists
+from auditor.table.vectors import read_vectors, spelled
 
 #: Up to this share of a column's cells may be slips of the keyboard, and are read as blanks.
 STRAY_SHARE = 0.05
@@ -35,7 +37,7 @@ _DAY_OR_MONTH = (
     "Give --date-order dmy or --date-order mdy."
 )
 
-Form = Literal["number", "date", "clock", "text"]
+Form = Literal["number", "date", "clock", "vector", "text"]
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,10 @@ class Conversion:
     #: The decimal mark of numbers; the order of dates, or one of the NUMERIC_DATES
     #: or NUMERIC_CLOCKS.
     style: str = ""
-    #: "NA" is Namibia or North America among codes like it.
-    keeps_na: bool = False
+    #: Marks for a blank, in lower case, that are values here: "na" is Namibia among codes like it.
+    keeps: tuple[str, ...] = ()
+    #: How many numbers a vector has.
+    length: int = 0
     #: Whether the text is all digits, such as 007.
     digits: bool = False
     #: Cells that do not fit the form, and so become blanks.
@@ -72,11 +76,27 @@ def choose_conversions(
     kinds: Mapping[str, Kind],
     unused: Mapping[str, str],
 ) -> list[Conversion]:
-    decimal = options.decimal or _shown_by_columns(surveys, ".", ",")
+    # Such cells as 1,2 say nothing of the decimal mark until it is known that they are numbers.
+    doubtful = {
+        n
+        for n, s in surveys.items()
+        if s.code_lists and s.counts["code_list"] == s.counts["filled"]
+    }
+    plain = {name: survey for name, survey in surveys.items() if name not in doubtful}
+    shown = options.decimal or _shown_by_columns(plain, ".", ",")
+    listing = {name for name in doubtful if are_code_lists(surveys[name].code_lists, shown)}
+    amounts = {name: survey for name, survey in surveys.items() if name not in listing}
+    decimal = options.decimal or _shown_by_columns(amounts, ".", ",")
     order = options.date_order or _shown_order(surveys)
     conversions = []
     for name, survey in surveys.items():
         counts = survey.counts
+        if vector := _vector(name, survey, kinds.get(name)):
+            conversions.append(vector)
+            continue
+        if name in listing and kinds.get(name) is not Kind.NUMBER:
+            conversions.append(Conversion("text"))
+            continue
         try:
             if in_digits := _in_digits(name, survey, kinds.get(name), order):
                 conversions.append(in_digits)
@@ -87,7 +107,7 @@ def choose_conversions(
             elif form == "date":
                 style = _date_order(name, survey, options.date_order, order)
             else:
-                style = form
+                style = MINUTES if _has_minutes_first(survey) else form
         except _UnclearError as error:
             if name not in unused:
                 raise InputError(str(error)) from None
@@ -101,12 +121,33 @@ def choose_conversions(
     return conversions
 
 
+def _vector(name: str, survey: Survey, kind: Kind | None) -> Conversion | None:
+    """The reading of lists of numbers that have one length, but for a few strays."""
+    filled = survey.counts["filled"]
+    length, count = (survey.lengths.most_common(1) or [(0, 0)])[0]
+    if length > 1 and count >= (1 - STRAY_SHARE) * filled and kind in (None, Kind.VECTOR):
+        return Conversion("vector", length=length, strays=filled - count)
+    if kind is Kind.VECTOR:
+        raise InputError(f"--kind makes {name!r} a vector, but it holds no lists of one length.")
+    return None
+
+
+def _has_minutes_first(survey: Survey) -> bool:
+    """Whether 12:30 is minutes and seconds: it stands beside 1:03:40, and no time of day does."""
+    counts = survey.counts
+    within_hours = counts["two parts, from 5"] and not counts["three parts, not 1 to 4"]
+    with_tenths = counts[MINUTES] > counts["clock"]
+    return bool(
+        with_tenths or (counts["three parts"] and (counts["two parts, from 25"] or within_hours))
+    )
+
+
 def _as_text(survey: Survey) -> Conversion:
     counts = survey.counts
     filled, numbers = counts["filled"], counts["number"] - counts["doubtful"]
     return Conversion(
         "text",
-        keeps_na=counts["wordy"] < STRAY_SHARE * filled,
+        keeps=("na",) if counts["wordy"] < STRAY_SHARE * filled else (),
         digits=0 < numbers == filled,
         numbers=numbers if filled / 2 < numbers < filled else 0,
     )
@@ -171,7 +212,7 @@ def _form(name: str, survey: Survey, kind: Kind | None) -> Form:
     fitting: dict[Form, int] = {
         "number": counts["number"],
         "date": max(counts["dmy"], counts["mdy"]),
-        "clock": counts["clock"],
+        "clock": max(counts["clock"], counts[MINUTES]),
     }
     form = max(fitting, key=fitting.__getitem__)
     fit = fitting[form]
@@ -184,7 +225,8 @@ def _form(name: str, survey: Survey, kind: Kind | None) -> Form:
     if kind is not None:
         # Labels stay as typed, except that 3 and 3.0 are one label in every format.
         exact = fit == filled and not (counts["code"] or counts["doubtful"] or survey.units)
-        typed = kind in (Kind.KEY, Kind.TEXT) and counts["fraction"]
+        styles = ("fraction", "exponent", "grouped", "two_way")
+        typed = kind in (Kind.KEY, Kind.TEXT) and any(counts[style] for style in styles)
         return "number" if form == "number" and exact and not typed else "text"
     if not fit or (form == "number" and counts["code"] and not counts["fraction"]):
         return "text"
@@ -195,7 +237,7 @@ def _form(name: str, survey: Survey, kind: Kind | None) -> Form:
     ):
         return "text"
     few = len(survey.values) <= FEW
-    if form == "number" and _are_labels(name, survey):
+    if form == "number" and (_are_labels(name, survey) or _are_styled_codes(name, survey)):
         return "text"
     if fit == filled:
         return form
@@ -235,6 +277,15 @@ def _are_labels(name: str, survey: Survey) -> bool:
     raise _UnclearError(
         f"Column {name!r} mixes the units {quoted_listing(sorted(units))}. Convert them to "
         f"one, or give --kind '{name}=number' to read the numbers as they stand."
+    )
+
+
+def _are_styled_codes(name: str, survey: Survey) -> bool:
+    """Whether cells such as 10E1 and 1,000 are keys, which their values would not tell apart."""
+    counts = survey.counts
+    is_styled = counts["exponent"] or (counts["grouped"] and counts["two_way"])
+    return 2 * counts["exponent"] > counts["filled"] or bool(
+        is_styled and name_hint(name) is Hint.CERTAIN
     )
 
 
@@ -279,7 +330,10 @@ def _date_order(name: str, survey: Survey, given: str | None, shown: str | None)
 
 
 def convert(cells: pa.Array, conversion: Conversion) -> pa.Array:
-    """Text as a dictionary array with nulls for blanks; all else as float64 with NaN."""
+    """Text as a dictionary array and vectors as lists, with null blanks; else float64 with NaN."""
+    if conversion.form == "vector":
+        return read_vectors(cells, conversion.length)
+    cells = spelled(cells)
     if conversion.form != "text":
         return pa.array(_values(cells, conversion))
     if not is_text(cells):
@@ -287,7 +341,7 @@ def convert(cells: pa.Array, conversion: Conversion) -> pa.Array:
         cells = spell_numbers(floats(cells)) if is_float else cells.cast(pa.string())
     words, places = spellings(cells)
     lower = pc.utf8_lower(words)
-    blank = among(lower, BLANKS if conversion.keeps_na else (*BLANKS, "na"))
+    blank = among(lower, [mark for mark in (*BLANKS, "na") if mark not in conversion.keeps])
     if conversion.digits:
         blank |= ~pc.match_substring_regex(words, r"\d").to_numpy(zero_copy_only=False)
     missing = np.append(blank, True)[places]
@@ -320,6 +374,8 @@ def _values(cells: pa.Array, conversion: Conversion) -> Floats:
         values = np.where(found.worded & conversion.known_units_only, np.nan, found.values[0])
     else:
         values = (
-            read_dates(words)[conversion.style] if conversion.form == "date" else read_clocks(words)
+            read_dates(words)[conversion.style]
+            if conversion.form == "date"
+            else read_clocks(words, conversion.style)
         )
     return np.append(values, np.nan)[places]

@@ -5,19 +5,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor._utils.arrays import Floats
+from auditor.table.months import month_numbers
 from auditor.table.text import floats, mask, matches
 
 _CLOCK = (
-    r"(?P<hour>\d\d?):(?P<minute>[0-5]\d)(?::(?P<second>[0-6]\d(?:\.\d+)?))?"
+    r"(?P<hour>\d{1,3}):(?P<minute>[0-5]\d)(?::(?P<second>[0-6]\d(?:\.\d+)?))?"
     r"[\s\x{202f}]?(?P<half>[ap]m)?"
 )
 # A zone's abbreviation may mean several zones, so only an offset moves the time.
-_ZONE = r"(?:z|utc|[a-z]{1,3}t)?(?:(?P<zone>[-+]\d\d):?(?P<zone_minute>\d\d)?)?"
-_TIME = rf"(?:(?:t|,? +){_CLOCK} ?{_ZONE})?$"
+_ZONE = r"(?:z|utc|[a-z]{1,3}t)?(?: ?(?P<zone>[-+]\d\d?):?(?P<zone_minute>\d\d)?)?"
+_TIME = rf"(?:(?:t|,? +(?:at |um |à |a las )?){_CLOCK}(?: uhr)? ?{_ZONE}(?: \(.*\))?)?$"
+#: A repeated class of all letters would take 10 ms to compile at each call.
+_LETTER = r"(?:[a-z]|[^\x00-\x7f])"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _FULL_YEAR = r"(?P<year>(?:19|20)\d\d)"
-_NAME = r"(?P<name>[a-z]{3,9})\.?"
+_NAME = rf"(?P<name>{_LETTER}{{3,}})\.?"
 _FORMS = (
     rf"^(?P<year>\d{{4}})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?){_TIME}",
     rf"^{_FULL_YEAR}[-/年](?P<month>\d\d)月?$",
@@ -25,29 +28,27 @@ _FORMS = (
     rf"^{_FULL_YEAR} ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?[日일]{_TIME}",
     rf"^{_FULL_YEAR}(?P<month>\d\d)(?P<day>\d\d)[t ](?P<hour>\d\d):?(?P<minute>[0-5]\d)"
     r":?(?P<second>[0-5]\d)?(?P<half>)z?$",
-    rf"^{_FULL_YEAR}[- ]{_NAME}[- ](?P<day>\d\d?){_TIME}",
+    rf"^{_FULL_YEAR}\.?[- ]{_NAME}[- ](?P<day>\d\d?)\.?{_TIME}",
     rf"^{_WEEKDAY}{_NAME} +(?P<day>\d\d?) {_CLOCK}(?: ?[a-z]{{1,3}}[tc]| ?\+0000)? ?{_FULL_YEAR}$",
     # No one writes the month first with dots. Short years need full days, unlike version 1.2.10.
     rf"^(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?(?P<year>\d{{4}}){_TIME}",
     rf"^(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>\d\d){_TIME}",
     rf"^(?P<first>\d\d?)[-/](?P<next>\d\d?)[-/]{_YEAR}{_TIME}",
-    rf"^{_WEEKDAY}(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?{_NAME}[-/, ]*{_YEAR}{_TIME}",
+    rf"^(?:{_LETTER}+(?:-feira)?\.?,? (?:den )?)?(?P<day>\d\d?)(?:st|nd|rd|th|er|\.?º|\.)?"
+    rf"(?: de | of |[-/ ]?){_NAME}(?: del? |[-/, ]*){_YEAR}(?: ?[^\x00-\x7f]\.| r\.)?{_TIME}",
     rf"^{_WEEKDAY}{_NAME}[- ](?P<day>\d\d?)(?:st|nd|rd|th)?[-, ]+{_YEAR}{_TIME}",
-    rf"^{_NAME}[- ]{_FULL_YEAR}$",
+    rf"^{_NAME}(?: de |[- ]){_FULL_YEAR}$",
 )
 DATE_LIKE = (
     r"^\d+[-/.] ?\d+[-/.] ?\d|^\d+[-/]\d+$|^\d{4} ?[年년]|^\d{8}[Tt ]|"
-    r"(?i:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)"
+    r"(?i:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)|"
+    r"\d(er|º)?[-. ]+\D{3,}[- ]\d\d|^\D{3,}[- ][12]\d{3}$"
 )
-_MONTHS = "january february march april may june july august september october november december"
-_MONTH_NUMBERS = {
-    name[:length]: number
-    for number, name in enumerate(_MONTHS.split(), 1)
-    for length in (3, 4, len(name))
-}
 #: Two-digit years below this are in the 2000s, as in POSIX.
 PIVOT_YEAR = 69
 DAY = 86_400e6
+#: The style of a stopwatch, which leaves out the hours when there are none.
+MINUTES = "minutes and seconds"
 
 
 def plain_dates(cells: pa.Array) -> Floats | None:
@@ -90,12 +91,16 @@ def read_dates(words: pa.Array) -> dict[str, Floats]:
     return results
 
 
-def read_clocks(words: pa.Array) -> Floats:
-    """Times of day and durations, in seconds."""
+def read_clocks(words: pa.Array, style: str = "clock") -> Floats:
+    """Times of day and durations, in seconds. In the style MINUTES, 59:22 has no hours."""
     result = np.full(len(words), np.nan)
-    places = np.flatnonzero(matches(words, r"^(\d+ days? )?\d\d?:\d\d"))
+    places = np.flatnonzero(matches(words, r"^(\d+ days? )?\d+:\d\d"))
     if len(places):
-        parts, fits = _extract(words.take(places), rf"^(?:(?P<days>\d+) days? )?{_CLOCK}$")
+        words = words.take(places)
+        if style == MINUTES:
+            words = pc.replace_substring_regex(words, r"^(\d):(\d\d(?:\.\d+)?)$", r"0:0\1:\2")
+            words = pc.replace_substring_regex(words, r"^(\d\d:\d\d(?:\.\d+)?)$", r"0:\1")
+        parts, fits = _extract(words, rf"^(?:(?P<days>\d+) days? )?{_CLOCK}$")
         result[places[fits]] = parts["days"] * 86_400 + _seconds(parts)
     return result
 
@@ -107,12 +112,12 @@ def _extract(words: pa.Array, form: str) -> tuple[dict[str, Floats], "np.typing.
     found = found.filter(fits)
     parts = {}
     for field, text in zip(found.type, found.flatten(), strict=True):
-        names = {"name": _MONTH_NUMBERS, "half": {"am": 1, "pm": 2}}.get(field.name)
-        if names is None:
-            parts[field.name] = floats(pc.if_else(pc.equal(text, ""), "0", text))
+        if field.name == "name":
+            parts["name"] = month_numbers(text)
+        elif field.name == "half":
+            parts["half"] = floats(pc.index_in(text, pa.array(["", "am", "pm"])))
         else:
-            places = pc.index_in(text, pa.array(list(names))).fill_null(-1).to_numpy()
-            parts[field.name] = np.array([*names.values(), 0.0])[places]
+            parts[field.name] = floats(pc.if_else(pc.equal(text, ""), "0", text))
     return parts, fits
 
 

@@ -10,25 +10,16 @@ import pyarrow.compute as pc
 
 from auditor._utils.arrays import Floats, Ints
 from auditor.io import Cells
-from auditor.table.conversion import Conversion, convert
 from auditor.table.kinds import LEVELLED, Plan, spell_values
 from auditor.table.placeholders import LARGEST
 from auditor.table.records import Kind
-from auditor.table.text import folded, spellings
+from auditor.table.text import as_series, folded, spellings
+from auditor.table.ticks import has_answer
 
 
 def to_frame(plans: Sequence[Plan], cells: Cells) -> pd.DataFrame:
     columns = {plan.name: _column(plan, column) for plan, column in zip(plans, cells, strict=True)}
     return pd.DataFrame(columns)
-
-
-def unaltered(cells: pa.Array, conversion: Conversion) -> "pd.Series[Any]":
-    """A source's cells as numbers, dates or text, with placeholder codes and spellings kept."""
-    converted = convert(cells, conversion)
-    if conversion.form == "text":
-        return pd.Series(pd.array(converted.cast(pa.large_string()), dtype="str"))
-    values = converted.to_numpy()
-    return pd.Series(values.astype("datetime64[us]") if conversion.form == "date" else values)
 
 
 def real_values(plan: Plan, cells: pa.Array) -> Floats:
@@ -42,6 +33,10 @@ def real_values(plan: Plan, cells: pa.Array) -> Floats:
 
 def level_codes(plan: Plan, cells: pa.Array) -> tuple[Ints, list[str]]:
     """Each cell's level (-1 for a blank), and the levels: the plan's, then any it lacks."""
+    if plan.answer:
+        return has_answer(cells, plan.answer.separator, plan.answer.text), list(plan.levels)
+    if plan.tick_box:
+        return np.asarray(~np.asarray(cells.is_null(nan_is_null=True)), np.int64), list(plan.levels)
     if plan.conversion.form == "text":
         words, places = spellings(cells)
     else:
@@ -69,9 +64,13 @@ def _column(plan: Plan, cells: pa.Array) -> Any:
         return real_values(plan, cells).astype("datetime64[us]")
     if plan.kind in LEVELLED or plan.kind is Kind.CONSTANT:
         codes, levels = level_codes(plan, cells)
-        dtype = pd.CategoricalDtype(pd.Index(levels, dtype="str"), plan.kind is Kind.ORDERED)
-        column = pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
-        return column.astype("str") if plan.kind is Kind.CONSTANT else column
+        words = pa.array(levels, pa.string())
+        if plan.kind is Kind.CONSTANT:
+            return as_series(words.take(pa.array(codes, mask=codes < 0)))
+        dtype = pd.CategoricalDtype(pd.Index(as_series(words)), plan.kind is Kind.ORDERED)
+        return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
+    if plan.kind is Kind.VECTOR:
+        return pd.arrays.ArrowExtensionArray(cells)
     if plan.conversion.form != "text":
         cells = spell_values(real_values(plan, cells), plan.conversion)
-    return pd.array(cells.cast(pa.large_string()), dtype="str")
+    return as_series(cells)

@@ -37,17 +37,18 @@ class Hint(Enum):
     NONE = auto()
 
 
-def _words(name: str) -> str:
+def name_words(name: str) -> str:
+    """`customerID_2` as `customer id 2`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return " ".join(re.findall(r"[^\W_]+|#", spaced.lower()))
 
 
 def is_named_like_a_date(name: str) -> bool:
-    return _DATE.fullmatch(_words(name)) is not None
+    return _DATE.fullmatch(name_words(name)) is not None
 
 
 def name_hint(name: str) -> Hint:
-    words = _words(name)
+    words = name_words(name)
     if _AMOUNT.fullmatch(words):
         return Hint.NONE
     if _CERTAIN.fullmatch(words):

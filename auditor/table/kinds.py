@@ -12,8 +12,10 @@ from auditor._utils.arrays import Floats, Ints
 from auditor.errors import InputError
 from auditor.table.conversion import Conversion
 from auditor.table.hints import Hint, name_hint
+from auditor.table.people import numbers_name_people, words_name_people
 from auditor.table.placeholders import LARGEST, date_codes, number_codes
 from auditor.table.records import Kind
+from auditor.table.sampling import cell_keys
 from auditor.table.text import folded, matches, spell_numbers
 
 #: With more levels in the sample, few have the rows to tell anything.
@@ -30,8 +32,16 @@ REASONS = {
     Kind.KEY: "identifies rows or entities",
     Kind.TEXT: "free text",
     Kind.CONSTANT: "has one value",
+    Kind.VECTOR: "vectors are not used yet",
 }
 LEVELLED = (Kind.CATEGORY, Kind.ORDERED, Kind.FLAG)
+
+
+@dataclass(frozen=True)
+class Answer:
+    column: str
+    separator: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -52,6 +62,17 @@ class Plan:
     distinct: int = 0
     #: Whether the user listed the levels, so that there can be no others.
     listed: bool = False
+    #: Whether it names people, so that no output may show its values.
+    personal: bool = False
+    #: Whether it is a tick box, where a blank means the first level and any value the second.
+    tick_box: bool = False
+    #: For a flag of one answer among several in a cell: where to look, and for what.
+    answer: Answer | None = None
+
+    @property
+    def source(self) -> str:
+        """The source's column that it is read from."""
+        return self.answer.column if self.answer else self.name
 
 
 def plan_column(
@@ -63,7 +84,9 @@ def plan_column(
     order: Sequence[str] | None,
 ) -> Plan:
     """`cells` is the column's sample, out of `rows`; `kind` and `order` are the user's word."""
-    if conversion.form == "text":
+    if conversion.form == "vector":
+        plan = Plan(name, conversion, Kind.VECTOR, distinct=len(set(cell_keys(cells)) - {0}))
+    elif conversion.form == "text":
         plan = _plan_text(name, cells, conversion, kind)
     else:
         plan = _plan_numbers(name, cells.to_numpy(), conversion, rows, kind)
@@ -80,7 +103,8 @@ def plan_column(
         )
     if plan.distinct < 2:
         return replace(plan, reason=REASONS[Kind.CONSTANT] if plan.distinct else "all blank")
-    return replace(plan, reason=plan.reason or REASONS.get(plan.kind))
+    is_person = plan.personal and plan.kind is Kind.KEY
+    return replace(plan, reason="may identify people" if is_person else REASONS.get(plan.kind))
 
 
 def _plan_numbers(
@@ -88,8 +112,9 @@ def _plan_numbers(
 ) -> Plan:
     distinct, counts = np.unique(values[np.abs(values) <= LARGEST], return_counts=True)
     is_date = conversion.form == "date"
-    if kind is None and not is_date and _is_key(name, distinct, counts, rows / len(values)):
-        kind = Kind.KEY
+    personal = not is_date and numbers_name_people(name, distinct)
+    if kind is None and not is_date:
+        kind = Kind.KEY if personal or _is_key(name, distinct, counts, rows / len(values)) else None
     codes: tuple[float, ...] = ()
     # A code in a key or in declared levels is a label like any other.
     if kind in (None, Kind.NUMBER, Kind.DATE):
@@ -103,7 +128,9 @@ def _plan_numbers(
     named = kind in LEVELLED or kind is Kind.CONSTANT
     levels = tuple(spell_values(distinct, conversion).to_pylist()) if named else ()
     fences = _fences(distinct, counts) if kind is Kind.NUMBER and len(distinct) else None
-    return Plan(name, conversion, kind, None, levels, codes, fences, len(distinct))
+    return Plan(
+        name, conversion, kind, None, levels, codes, fences, len(distinct), personal=personal
+    )
 
 
 def spell_values(values: Floats, conversion: Conversion) -> pa.Array:
@@ -148,7 +175,13 @@ def _plan_text(name: str, cells: pa.Array, conversion: Conversion, kind: Kind | 
     words, counts = found.field("values"), found.field("counts").to_numpy()
     keys = folded(words)
     distinct = len(pc.unique(keys))
-    kind = kind or _text_kind(name, words, distinct, int(counts.sum()), conversion)
+    personal = words_name_people(name, words, counts)
+    if kind is None:
+        kind = (
+            Kind.KEY
+            if personal
+            else _text_kind(name, words, distinct, int(counts.sum()), conversion)
+        )
     levels: dict[str, str] = {}
     if kind in LEVELLED or kind is Kind.CONSTANT:
         for _, word, key in sorted(zip(-counts, words.to_pylist(), keys.to_pylist(), strict=True)):
@@ -158,7 +191,12 @@ def _plan_text(name: str, cells: pa.Array, conversion: Conversion, kind: Kind | 
     # By length first, zero-padded and plain digits alike fall in the order of their numbers.
     ordered = sorted(levels, key=lambda key: (len(key) * conversion.digits, key))
     return Plan(
-        name, conversion, kind, levels=tuple(map(levels.__getitem__, ordered)), distinct=distinct
+        name,
+        conversion,
+        kind,
+        levels=tuple(map(levels.__getitem__, ordered)),
+        distinct=distinct,
+        personal=personal,
     )
 
 

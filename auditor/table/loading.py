@@ -1,27 +1,34 @@
 """Reads a source into a table, in a few passes that each run a batch at a time."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from typing import Any, Unpack
 
 import pandas as pd
 
 from auditor._utils.imports import contained
-from auditor._utils.names import find_column, find_name, is_nameless
+from auditor._utils.names import is_nameless
 from auditor._utils.text import quoted_listing
-from auditor.config import ReadOptions
+from auditor.config import ReadOptions, Roles
 from auditor.errors import InputError
-from auditor.io import Batch, Rows, Source, open_source
+from auditor.io import Batch, Cells, Rows, Source, open_source
 from auditor.table import quality
 from auditor.table.conversion import Conversion, choose_conversions, convert
-from auditor.table.frames import to_frame, unaltered
-from auditor.table.hints import Hint, name_hint
-from auditor.table.kinds import Plan, plan_column
-from auditor.table.parsing import parse_batch
-from auditor.table.records import CYCLE, RFM_PREFIX, Column, Kind, Table, Violation
+from auditor.table.flags import with_flags
+from auditor.table.frames import to_frame
+from auditor.table.keys import first_unique, key_candidates, named_key
+from auditor.table.kinds import LEVELLED, Plan, plan_column
+from auditor.table.parsing import parse_batch, shorten_batch
+from auditor.table.records import IGNORED, PROFILED, Column, Kind, Table, Violation
+from auditor.table.roles import Instructions, instructions
 from auditor.table.sampling import draw, shuffled
 from auditor.table.survey import Survey, survey_batch, survey_parsed
+
+#: A column with more levels than this may list people or small places, so none is published.
+#: The states of the USA and the countries of Europe stay below it.
+MOST_PUBLISHED_LEVELS = 60
 
 
 def read_table(
@@ -29,119 +36,87 @@ def read_table(
     options: ReadOptions = ReadOptions(),  # noqa: B008 (it is frozen)
     *,
     schema: object = None,
-    ignore: Iterable[str] = (),
-    labels: str | None = None,
-    entity: str | None = None,
     seed: int = 0,
+    **roles: Unpack[Roles],
 ) -> Table:
-    """Types, samples and checks a path, "-" (standard input), a frame or an Arrow table.
+    """Types, samples and checks a path, "-" (standard input), a frame, an array or a query.
 
     `schema` is the path of a pandera YAML file, a DataFrameSchema or a DataFrameModel.
     """
-    check_contract = _contract(schema)
+    contract = None if schema is None else _contracts().load_contract(schema)
     opened = open_source(source, options)
-    declared, orders = _declared(opened, options)
-    kinds = {name: Kind.NUMBER if said == CYCLE else Kind(said) for name, said in declared.items()}
-    unused = _derived(opened, kinds) | _unused(opened, ignore, labels, entity)
-    entity = entity and _column_name(opened, entity)
-    raw = Rows.of(opened)
-    parsed = Rows.of(replace(opened, parsed=False)).transform(parse_batch) if opened.parsed else raw
+    told = instructions(opened, options.kinds, roles)
+    stored = Rows.of(opened)
+    raw = parsed = stored.plain(opened.columns).view(shorten_batch)
+    if opened.parsed:
+        unkept = Rows.of(replace(opened, parsed=False)).plain(opened.columns)
+        parsed = unkept.view(shorten_batch).transform(parse_batch)
 
     total, surveys = _survey(opened, parsed)
-    conversions = choose_conversions(surveys, options, opened.separator, kinds, unused)
-    for place, name in enumerate(surveys):
-        if "na" in map(str.lower, orders.get(name, ())):
-            conversions[place] = replace(conversions[place], keeps_na=True)
-    if any(map(_needs_spellings, surveys.values(), conversions)):
+    conversions = _conversions(opened, surveys, options, told)
+    if any(_needs_spellings(surveys[name], how) for name, how in conversions.items()):
         parsed.release()
         parsed = raw
-    # A margin, or a separator at the end of each line, is no column.
-    kept = {
-        place: conversion
-        for place, (name, conversion) in enumerate(zip(surveys, conversions, strict=True))
-        if surveys[name].counts["filled"] or not is_nameless(name)
-    }
-    names = [opened.columns[place] for place in kept]
-    rows = parsed.transform(partial(_convert_batch, kept))
-    sample, digest = draw(rows, seed)
-    if not sample:
+    places = {opened.columns.index(name): how for name, how in conversions.items()}
+    converted = parsed.transform(partial(_convert_batch, places))
+    drawn, digest = draw(converted, seed)
+    if not drawn:
         raise InputError(f"Every cell of {opened.name} is blank.")
-    plans = [
-        plan_column(name, cells, conversion, total, kinds.get(name), orders.get(name))
-        for name, cells, conversion in zip(names, sample, kept.values(), strict=True)
-    ]
-    plans = [replace(plan, reason=unused.get(plan.name, plan.reason)) for plan in plans]
+    plans = _plans(conversions, drawn, total, told)
+    # Several flags may be read from one column.
+    place_of = {name: place for place, name in enumerate(conversions)}
+    for_plans = partial(_selected, [place_of[plan.source] for plan in plans])
+    rows, sample = converted.view(for_plans), for_plans(Batch(0, drawn)).cells
     counts = quality.count(rows, plans)
     _check_usable(opened.name, plans, counts)
-    sources = dict(zip(names, kept.items(), strict=True))
-    violations = check_contract(raw, sources, total)
-    raw.release()
+    blanks = counts.blanks.tolist()
+    columns = tuple(_column(plan, blank, told) for plan, blank in zip(plans, blanks, strict=True))
+
+    def check(contract: Any) -> tuple[Violation, ...]:
+        found: tuple[Violation, ...] = _contracts().check_contract(
+            contract, opened, stored, total, plans, columns
+        )
+        return found
+
+    violations = check(contract) if contract else ()
+    named = told.key and named_key(
+        opened, stored, told.key, next(c.blanks for c in columns if c.name == told.key)
+    )
+    candidates = key_candidates(plans, blanks, len(drawn[0]))
+    stored.release()
     parsed.release()
 
     used = [cells for cells, plan in zip(sample, plans, strict=True) if plan.reason is None]
     order = shuffled(sample, used, seed)
-
-    def batches() -> Iterator[pd.DataFrame]:
-        return rows.map(partial(_typed_frame, plans))
-
+    frame = to_frame(plans, [cells.take(order) for cells in sample])
+    if told.labels and _is_private(next(plan for plan in plans if plan.name == told.labels)):
+        frame[told.labels] = _numbered_classes(frame[told.labels])
+    errors = {name: survey.counts["errors"] for name, survey in surveys.items()}
     return Table(
         name=opened.name,
         rows=total,
-        columns=tuple(
-            Column(
-                plan.name,
-                plan.kind,
-                plan.reason is None,
-                plan.reason,
-                int(blanks),
-                declared.get(plan.name),
-                described=plan.name != entity,
-            )
-            for plan, blanks in zip(plans, counts.blanks, strict=True)
-        ),
-        sample=to_frame(plans, [cells.take(order) for cells in sample]),
-        batches=batches,
-        index=opened.index,
-        key=_best_key(plans),
-        labels=labels and _column_name(opened, labels),
-        entity=entity,
+        columns=columns,
+        sample=frame,
+        batches=lambda: rows.map(partial(_typed_frame, plans)),
+        index=None if opened.frame is None else opened.frame.index,
+        row_numbers=opened.set_aside.row_numbers,
+        find_key=cache(lambda: named or first_unique(opened, stored, candidates)),
+        require_unchanged=opened.require_unchanged,
+        labels=told.labels,
+        entity=told.entity,
         violations=violations,
-        findings=tuple(quality.findings(plans, counts, total, opened.set_aside)),
-        fingerprint=hashlib.sha256(repr((names, total, digest)).encode()).hexdigest()[:16],
+        findings=tuple(quality.findings(plans, counts, total, opened.set_aside.counts, errors)),
+        fingerprint=hashlib.sha256(repr(([*conversions], total, digest)).encode()).hexdigest()[:16],
         outlier_rows=counts.outlier_rows,
-        unaltered=lambda: raw.map(partial(_unaltered_frame, sources)),
+        check=lambda schema: check(_contracts().load_contract(schema)),
     )
 
 
-def _column_name(source: Source, wanted: object) -> str:
-    return find_column(wanted, source.columns, source.name)
-
-
-def _derived(source: Source, kinds: Mapping[str, Kind]) -> dict[str, str]:
-    names = (name for name in source.columns if name.startswith(RFM_PREFIX) and name not in kinds)
-    return dict.fromkeys(names, "derived by auditor rfm")
-
-
-def _unused(
-    source: Source, ignore: Iterable[str], labels: str | None, entity: str | None
-) -> dict[str, str]:
-    named = [(name, "ignored") for name in ([ignore] if isinstance(ignore, str) else ignore)]
-    named += [(labels, "holds the labels")] if labels is not None else []
-    named += [(entity, "names the entity")] if entity is not None else []
-    return {_column_name(source, name): reason for name, reason in named}
-
-
-def _declared(source: Source, options: ReadOptions) -> tuple[dict[str, str], dict[str, list[str]]]:
-    kinds, orders = {}, {}
-    for column, given in options.kinds.items():
-        name = _column_name(source, column)
-        if isinstance(given, str):
-            kinds[name] = find_name(given, [*map(str, Kind), CYCLE], "kind", "--kind")
-            continue
-        kinds[name], orders[name] = Kind.ORDERED, [str(level).strip() for level in given]
-        if len({level.lower() for level in orders[name]}) < max(len(given), 2):
-            raise InputError(f"The levels of {name!r} must be two or more, each listed once.")
-    return kinds, orders
+def _contracts() -> Any:
+    # pandera takes a quarter of a second to import, which only a contract should cost.
+    with contained():
+        from auditor.table import contract
+    return contract
 
 
 def _survey(source: Source, rows: Rows) -> tuple[int, dict[str, Survey]]:
@@ -154,6 +129,27 @@ def _survey(source: Source, rows: Rows) -> tuple[int, dict[str, Survey]]:
         held = "only one row" if total else "column names but no rows" if surveys else "no columns"
         raise InputError(f"{source.name} has {held}, so there is nothing to compare.")
     return total, surveys
+
+
+def _conversions(
+    source: Source, surveys: Mapping[str, Survey], options: ReadOptions, told: Instructions
+) -> dict[str, Conversion]:
+    # An entity's keys, like any others, are told apart as they are written.
+    kinds = {**({told.entity: Kind.KEY} if told.entity else {}), **told.kinds}
+    chosen = choose_conversions(surveys, options, source.separator, kinds, told.unused)
+    conversions = {
+        name: conversion
+        for name, conversion in zip(surveys, chosen, strict=True)
+        # A margin, or a separator at the end of each line, is no column.
+        if surveys[name].counts["filled"]
+        or not is_nameless(name)
+        or name in (told.key, told.labels)
+    }
+    for name in conversions.keys() & told.orders:
+        conversions[name] = replace(
+            conversions[name], keeps=tuple(map(str.lower, told.orders[name]))
+        )
+    return conversions
 
 
 def _needs_spellings(survey: Survey, conversion: Conversion) -> bool:
@@ -169,26 +165,56 @@ def _convert_batch(conversions: dict[int, Conversion], batch: Batch) -> Batch:
     )
 
 
+def _plans(
+    conversions: Mapping[str, Conversion], sample: Cells, rows: int, told: Instructions
+) -> list[Plan]:
+    plans = [
+        plan_column(name, cells, conversion, rows, told.kinds.get(name), told.orders.get(name))
+        for cells, (name, conversion) in zip(sample, conversions.items(), strict=True)
+    ]
+    whole = {name for name, reason in told.unused.items() if reason != PROFILED}
+    return [
+        replace(plan, reason=told.unused.get(plan.source, plan.reason))
+        for plan in with_flags(plans, sample, told.kinds, whole)
+    ]
+
+
+def _selected(places: Sequence[int], batch: Batch) -> Batch:
+    return Batch(batch.start, [batch.cells[place] for place in places])
+
+
+def _column(plan: Plan, blanks: int, told: Instructions) -> Column:
+    is_withheld = plan.reason == IGNORED or plan.name == told.entity or _is_private(plan)
+    return Column(
+        plan.name,
+        plan.kind,
+        used=plan.reason is None,
+        reason=plan.reason,
+        blanks=blanks,
+        declared=told.declared.get(plan.name),
+        described=not is_withheld,
+        split_from=plan.answer.column if plan.answer else None,
+    )
+
+
+def _is_private(plan: Plan) -> bool:
+    """Whether the column's values could name someone."""
+    has_levels = plan.kind in LEVELLED or plan.conversion.form == "text"
+    return plan.personal or (has_levels and plan.distinct > MOST_PUBLISHED_LEVELS)
+
+
+def _numbered_classes(labels: "pd.Series[Any]") -> Any:
+    """The same classes under names that give nothing away."""
+    codes, classes = pd.factorize(labels)
+    return pd.Categorical.from_codes(
+        codes, pd.Index([f"class {n + 1}" for n in range(len(classes))])
+    )
+
+
 def _typed_frame(plans: Sequence[Plan], batch: Batch) -> pd.DataFrame:
     frame = to_frame(plans, batch.cells)
     frame.index = pd.RangeIndex(batch.start, batch.start + batch.size)
     return frame
-
-
-def _unaltered_frame(sources: dict[str, tuple[int, Conversion]], batch: Batch) -> pd.DataFrame:
-    return pd.DataFrame(
-        {name: unaltered(batch.cells[i], how) for name, (i, how) in sources.items()}
-    )
-
-
-def _contract(schema: object) -> Callable[..., tuple[Violation, ...]]:
-    if schema is None:
-        return lambda *rows: ()
-    # pandera takes a quarter of a second to import, which only a contract should cost.
-    with contained():
-        from auditor.table.contract import check_contract
-        from auditor.table.schemas import load_schema
-    return partial(check_contract, load_schema(schema))
 
 
 def _check_usable(name: str, plans: Sequence[Plan], counts: quality.Counts) -> None:
@@ -206,15 +232,3 @@ def _check_usable(name: str, plans: Sequence[Plan], counts: quality.Counts) -> N
             f"{name} has no usable column ({shown}{'; ...' if len(plans) > 8 else ''}). "
             "If a column was misread, give --kind COLUMN=KIND or --separator."
         )
-
-
-def _best_key(plans: Sequence[Plan]) -> str | None:
-    """The key with the most values; among equals a named identifier, then the first."""
-    keys = [plan for plan in plans if plan.kind is Kind.KEY]
-    if not keys:
-        return None
-    most = max(plan.distinct for plan in keys)
-    return max(
-        (plan for plan in keys if plan.distinct >= 0.99 * most),
-        key=lambda plan: name_hint(plan.name) in (Hint.CERTAIN, Hint.LIKELY),
-    ).name

@@ -38,6 +38,7 @@ _PLAIN_BLANKS = ("", " ", "NA", "N/A", "#N/A", "null", "NULL", "None", "?", "-",
 NUMBER_LIKE = r"^[^a-zA-Z]*\d|^\W*([A-Z]{1,2}\W|[A-Z]{3}[^_a-zA-Z]|Rs|kr|zł)|^.?(?i:inf)"
 #: Digits that a float would change: leading zeros, a dialling code, or too many to hold.
 CODE = rf"^{_GUARD}(0\d+|\+\d{{8,}}|-?\d{{17,}}|-?9\d{{15}})\"?$"
+EXPONENT = r"^\d+[eE]\d+$"
 
 
 def _pattern(decimal: str) -> str:
@@ -52,7 +53,7 @@ PATTERNS = {decimal: _pattern(decimal) for decimal in ".,"}
 
 def plain_numbers(cells: pa.Array) -> Floats | None:
     """The quick way, for text that a program wrote; None if any cell needs more than that."""
-    if pa.types.is_dictionary(cells.type):
+    if not pa.types.is_string(cells.type):
         return None
     # A cast that fails is slow on every cell, so a few are tried first.
     head = cells.slice(0, 64)
@@ -105,6 +106,11 @@ def is_whole(cells: pa.Array, values: Floats) -> bool:
 def count_codes(cells: pa.Array) -> int:
     suspect = pc.or_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 8))
     return int(matches(pc.unique(cells.filter(suspect)), CODE).sum())
+
+
+def count_exponents(cells: pa.Array) -> int:
+    """Cells such as 10E1. Programs write 1e+02 or 1.0E2, so these are as likely to be codes."""
+    return int(matches(cells.filter(pc.invert(pc.ascii_is_decimal(cells))), EXPONENT).sum())
 
 
 def shows_decimal_point(cells: pa.Array) -> bool:

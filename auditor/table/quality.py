@@ -13,7 +13,7 @@ from auditor.table.frames import level_codes, real_values
 from auditor.table.hints import Hint, name_hint
 from auditor.table.kinds import Plan, spell_values
 from auditor.table.placeholders import LARGEST
-from auditor.table.records import Finding, Kind, Table
+from auditor.table.records import IGNORED, Finding, Kind, Table
 from auditor.table.sampling import row_keys
 
 #: A column with this share of blanks is worth a reader's notice.
@@ -59,7 +59,9 @@ def _count_batch(plans: Sequence[Plan], batch: Batch) -> tuple[Ints, int]:
     for place, (plan, cells) in enumerate(zip(plans, batch.cells, strict=True)):
         if plan.kind in (Kind.CONSTANT, Kind.ORDERED):
             unlisted[place] = np.count_nonzero(level_codes(plan, cells)[0] >= len(plan.levels))
-        if plan.conversion.form == "text":
+        if plan.tick_box:
+            continue
+        if plan.conversion.form in ("text", "vector"):
             blanks[place] = cells.null_count
             continue
         raw, values = cells.to_numpy(), real_values(plan, cells)
@@ -79,8 +81,13 @@ def _some(count: int, noun: str) -> str:
 
 
 def findings(
-    plans: Sequence[Plan], counts: Counts, rows: int, set_aside: Mapping[str, int]
+    plans: Sequence[Plan],
+    counts: Counts,
+    rows: int,
+    set_aside: Mapping[str, int],
+    errors: Mapping[str, int],
 ) -> Iterator[Finding]:
+    """`errors` counts the cells such as #DIV/0! in each column."""
     for cause, number in set_aside.items():
         if number:
             message = f"{_some(number, 'row')} of the file set aside: {cause}."
@@ -89,6 +96,11 @@ def findings(
         message = f"{_some(counts.duplicates, 'row')} the same as another, keys aside."
         yield Finding("duplicate_rows", None, counts.duplicates, message)
     for place, plan in enumerate(plans):
+        if plan.reason == IGNORED:
+            continue
+        if number := errors.get(plan.name, 0):
+            message = f"{_some(number, 'cell')} with a spreadsheet error, read as blank."
+            yield Finding("spreadsheet_errors", plan.name, number, message)
         for code, number, message in _column_findings(plan, counts, place, rows):
             if number:
                 yield Finding(code, plan.name, int(number), message)
@@ -116,7 +128,7 @@ def _column_findings(
     if number := counts.outliers[place]:
         yield "outliers", number, f"{_some(number, 'value')} far outside the range of the rest."
     if number := conversion.strays:
-        what = "a date" if conversion.form == "date" else "a number"
+        what = "a number" if conversion.form == "clock" else f"a {conversion.form}"
         yield "unreadable", number, f"{_some(number, 'cell')} without {what}, read as blank."
     if conversion.numbers and name_hint(plan.name) not in (Hint.CERTAIN, Hint.LIKELY):
         message = (

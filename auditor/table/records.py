@@ -5,11 +5,18 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 import pandas as pd
+import pyarrow as pa
+
+from auditor._utils.arrays import Ints
 
 #: Marks the ranks, tiers and repeated indicators of `auditor rfm`, which bring their own groups.
 RFM_PREFIX = "rfm_"
 #: What --kind calls a number that wraps round, such as an hour or an angle.
 CYCLE = "cycle"
+#: How many of the rows at fault a violation or a message names.
+SHOWN_ROWS = 5
+#: Why the columns that --ignore and --profile name are left out.
+IGNORED, PROFILED = "ignored", "only profiled"
 
 
 class Kind(StrEnum):
@@ -21,6 +28,7 @@ class Kind(StrEnum):
     KEY = "key"
     TEXT = "text"
     CONSTANT = "constant"
+    VECTOR = "vector"
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,8 @@ class Column:
     declared: str | None = None
     #: Whether the outputs may summarise its values, overall and by segment.
     described: bool = True
+    #: For a flag of one answer, the column whose cells list several.
+    split_from: str | None = None
 
 
 @dataclass(frozen=True)
@@ -59,6 +69,17 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class RowKey:
+    """A column that has a value of its own in every row."""
+
+    name: str
+    #: Its cells just as the source has them, batch for batch beside `Table.batches`.
+    batches: Callable[[], Iterator[pa.Array]]
+    #: Whether a spreadsheet would take any of them for a formula.
+    needs_guard: bool
+
+
+@dataclass(frozen=True)
 class Table:
     name: str
     rows: int
@@ -66,13 +87,18 @@ class Table:
     #: A bounded, seeded draw of the rows with every column, in an order that does not depend on
     #: the source's. Numbers are float64, dates datetime64, flags, categories and ordered levels
     #: Categorical with text levels, and the rest text. Blanks and placeholder codes are missing.
+    #: A column of vectors holds Arrow lists, which `as_matrix` turns into numbers.
     sample: pd.DataFrame
     #: Every row in the source's order, typed like the sample, a bounded batch at a time.
     batches: Callable[[], Iterator[pd.DataFrame]]
     #: The caller's index, where the source was a pandas frame.
     index: pd.Index | None
-    #: The column that best identifies a row, if any.
-    key: str | None
+    #: Which row of the source, counted from 1, holds the data at each position, from 0.
+    row_numbers: Callable[[Ints], Ints]
+    #: The column that the segments file joins on, if any. The first call may read every row.
+    find_key: Callable[[], RowKey | None]
+    #: Raises InputError if a file has been written to since it was read.
+    require_unchanged: Callable[[], None]
     #: The columns that --labels and --entity name, spelt as the table spells them.
     labels: str | None
     entity: str | None
@@ -80,6 +106,6 @@ class Table:
     findings: tuple[Finding, ...]
     fingerprint: str
     #: Rows with an extreme number in a used column.
-    outlier_rows: int = 0
-    #: Every row as a contract sees it: placeholder codes and spellings are as in the source.
-    unaltered: Callable[[], Iterator[pd.DataFrame]] = lambda: iter(())
+    outlier_rows: int
+    #: Checks a pandera schema on every row.
+    check: Callable[[object], tuple[Violation, ...]]

@@ -1,8 +1,8 @@
 """A seeded sample that depends on what the rows hold, and not on their order or format."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,9 @@ import pyarrow as pa
 
 from auditor._utils.arrays import Ints
 from auditor.io import Batch, Cells, Keys, Rows, Tally
+from auditor.table.records import SHOWN_ROWS
 from auditor.table.text import folded, spellings
+from auditor.table.vectors import matrix_of
 
 #: A segment of 2% then has 200 rows, enough to show a valley however long the table is.
 SAMPLE_ROWS = 10_000
@@ -40,10 +42,20 @@ def cell_keys(cells: pa.Array, place: int = 0, *, fold: bool = True) -> Keys:
         keys = mix(values.view(np.uint64) + _salt(place))
         keys[np.isnan(values)] = 0
         return keys
+    if pa.types.is_fixed_size_list(cells.type):
+        return _vector_keys(cells, place)
     words, places = spellings(cells)
     text = (folded(words) if fold else words).to_numpy(zero_copy_only=False)
     keys = mix(pd.util.hash_array(text, categorize=False) + _salt(place))
     return np.append(keys, np.uint64(0))[places]
+
+
+def _vector_keys(cells: pa.Array, place: int) -> Keys:
+    bits = (matrix_of(cells) + np.float32(0)).view(np.uint32)
+    weights = mix(np.arange(bits.shape[1], dtype=np.uint64) + _salt(place)) | np.uint64(1)
+    keys = mix(np.einsum("ij,j->i", bits, weights) + _salt(place))
+    keys[np.asarray(cells.is_null())] = 0
+    return keys
 
 
 def row_keys(columns: Iterable[pa.Array], size: int, *, fold: bool = True) -> Keys:
@@ -56,6 +68,20 @@ def row_keys(columns: Iterable[pa.Array], size: int, *, fold: bool = True) -> Ke
 
 def batch_keys(batch: Batch) -> Keys:
     return row_keys(batch.cells, batch.size)
+
+
+def count_repeats(
+    rows: Rows, keys: Callable[[Batch], Keys], beside: Callable[[Batch], Any] = lambda batch: None
+) -> tuple[int, Ints, Iterable[Any]]:
+    """How many rows share their key with another, where some are, and the results of `beside`."""
+    parts, besides = rows.tally(keys, _repeats, beside)
+    counts, positions = zip((0, np.empty(0, np.int64)), *parts, strict=True)
+    return sum(counts), np.sort(np.concatenate(positions)), besides
+
+
+def _repeats(part: Tally) -> tuple[int, Ints]:
+    repeated = part.counts > 1
+    return int(part.counts[repeated].sum()), np.sort(part.last[repeated])[:SHOWN_ROWS]
 
 
 def _priority(keys: Keys, occurrence: Ints, seed: int) -> Keys:

@@ -1,15 +1,15 @@
 """A first contract for a table: one that it passes, and that next month's extract should too."""
 
-from collections import Counter
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import yaml
 
+from auditor.table.flags import UNTICKED
 from auditor.table.hints import Hint, name_hint
-from auditor.table.records import Column, Kind, Table
+from auditor.table.people import is_contact
+from auditor.table.records import IGNORED, Column, Kind, Table
 
 #: Rows without an exception before "never negative" or "never repeated" is taken for a rule.
 ENOUGH_ROWS = 100
@@ -17,64 +17,60 @@ ENOUGH_ROWS = 100
 LISTED_LEVELS, LEVEL_ROWS = 8, 30
 
 _PREAMBLE = """\
-# A pandera schema, checked on every row. It starts loose: tighten what you know to be true, with
+# A pandera schema that every row must meet. Tighten it with what you know to be true, such as
 # nullable: false, unique: true, isin: [...], less_than_or_equal_to: ... or str_matches: ...
 # Set strict to true to refuse columns that are not listed here.
 """
-
-
-@dataclass
-class _Seen:
-    dtype: str = "str"
-    negative: bool = False
-    levels: Counter[str] = field(default_factory=Counter)
-
-    def add(self, values: "pd.Series[Any]") -> None:
-        if values.dtype.kind == "f":
-            self.dtype = "float64"
-            # A floor of zero is safe only where values pile up near it or keep well clear of it.
-            skew: Any = values.skew()
-            normal_tail = 1.5 * values.min() < values.std() and not skew > 1
-            self.negative |= bool(values.min() < 0 or (normal_tail and values.min() > 0))
-        elif values.dtype.kind == "M":
-            self.dtype = "datetime64[ns]"
-        elif len(self.levels) <= LISTED_LEVELS:
-            self.levels.update({str(level): n for level, n in values.value_counts().items()})
+_DTYPES = {Kind.NUMBER: "float64", Kind.DATE: "datetime64[ns]"}
 
 
 def starter_schema(table: Table) -> str:
-    """The schema as pandera's YAML."""
-    seen = {column.name: _Seen() for column in table.columns}
-    with np.errstate(all="ignore"):
-        for frame in table.unaltered():
-            for name, values in frame.items():
-                seen[str(name)].add(values)
-    unreadable = {finding.column for finding in table.findings if finding.code == "unreadable"}
-    columns = {
-        column.name: {"nullable": True}
-        if column.name in unreadable
-        else _entry(column, seen[column.name], table)
+    """The schema as pandera's YAML. The sample suggests it, and every row is then checked."""
+    key = table.find_key()
+    entries = {
+        column.name: _entry(column, table, is_key=key is not None and column.name == key.name)
         for column in table.columns
+        if column.split_from is None
     }
-    document = {"columns": columns, "strict": False}
+    for violation in table.check(_written(entries).encode()):
+        entry, check = entries[str(violation.column)], violation.check.partition("(")[0]
+        if check in entry and check != "dtype":
+            del entry[check]
+        else:
+            entries[str(violation.column)] = {"nullable": True}
+    return _written(entries)
+
+
+def _written(entries: dict[str, dict[str, object]]) -> str:
+    # With coerce, integers meet float64 and a date's text meets datetime64 in a frame too.
+    document = {"columns": entries, "coerce": True, "strict": False}
     return _PREAMBLE + yaml.safe_dump(document, sort_keys=False, allow_unicode=True)
 
 
-def _entry(column: Column, seen: _Seen, table: Table) -> dict[str, object]:
-    if column.blanks == table.rows:
+def _entry(column: Column, table: Table, *, is_key: bool) -> dict[str, object]:
+    if column.blanks == table.rows or column.reason == IGNORED or column.kind is Kind.VECTOR:
         return {"nullable": True}
-    is_key, enough = column.kind is Kind.KEY, table.rows - column.blanks >= ENOUGH_ROWS
-    entry: dict[str, object] = {
-        "dtype": "str" if is_key else seen.dtype,
-        "nullable": column.name != table.key or column.blanks > 0,
-    }
-    if column.kind is Kind.NUMBER and enough and not seen.negative:
+    values, enough = table.sample[column.name], table.rows - column.blanks >= ENOUGH_ROWS
+    entry: dict[str, object] = {"dtype": _DTYPES.get(column.kind, "str"), "nullable": not is_key}
+    if column.kind is Kind.NUMBER and enough and _has_floor_of_zero(values):
         entry["greater_than_or_equal_to"] = 0
-    closed = 1 < len(seen.levels) <= LISTED_LEVELS and min(seen.levels.values()) >= LEVEL_ROWS
-    if closed and not is_key and column.kind is not Kind.TEXT:
-        entry["isin"] = sorted(seen.levels)
-    named = column.name == table.key and name_hint(column.name) is Hint.CERTAIN
-    # Only a sample that is the whole table can show that no value repeats.
-    if named and enough and len(table.sample) == table.rows and table.sample[column.name].is_unique:
+    if is_key and enough and name_hint(column.name) is Hint.CERTAIN:
         entry["unique"] = True
+    if isinstance(values.dtype, pd.CategoricalDtype) and column.described:
+        counts = values.value_counts().drop(UNTICKED, errors="ignore")
+        levels = sorted(map(str, counts.index))
+        if levels == ["False", "True"]:
+            return {"nullable": True, "isin": [False, True]}
+        if pd.to_numeric(pd.Series(levels), errors="coerce").notna().all():
+            entry["dtype"] = "float64" if column.kind is not Kind.CATEGORY else "str"
+        elif 1 < len(levels) <= LISTED_LEVELS and counts.min() >= LEVEL_ROWS:
+            entry |= {} if any(map(is_contact, levels)) else {"isin": levels}
     return entry
+
+
+def _has_floor_of_zero(values: "pd.Series[Any]") -> bool:
+    """A floor is safe only where values pile up near it or keep well clear of it."""
+    with np.errstate(all="ignore"):
+        skew: Any = values.skew()
+        normal_tail = 1.5 * values.min() < values.std() and not skew > 1
+    return bool(values.min() == 0 or (values.min() > 0 and not normal_tail))

@@ -9,13 +9,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor._utils.arrays import Floats, Ints
-from auditor.io import Batch, is_text
+from auditor.io import ERRORS, NUMERIC_BLANKS, Batch, is_text
 from auditor.table.clocks import NO_TIME, NUMERIC_CLOCKS, count_minutes, read_times
-from auditor.table.dates import DATE_LIKE, microseconds, plain_dates, read_clocks, read_dates
+from auditor.table.dates import (
+    DATE_LIKE,
+    MINUTES,
+    microseconds,
+    plain_dates,
+    read_clocks,
+    read_dates,
+)
 from auditor.table.numbers import (
     CODE,
+    EXPONENT,
     NUMBER_LIKE,
     count_codes,
+    count_exponents,
     is_whole,
     plain_numbers,
     read_numbers,
@@ -23,7 +32,9 @@ from auditor.table.numbers import (
     with_points,
 )
 from auditor.table.periods import FIRST_YEAR, NO_DATE, NUMERIC_DATES, beginnings_of, read_periods
-from auditor.table.text import NUMERIC_BLANKS, among, matches, narrowed, spellings
+from auditor.table.text import among, matches, narrowed, spellings
+from auditor.table.ticks import CODE_LIST
+from auditor.table.vectors import spelled, vector_lengths
 
 #: Sets of spellings are exact up to this size; past it, only that they are larger is known.
 FEW = 12
@@ -31,6 +42,12 @@ FEW = 12
 EXACT = 2**53
 # Capitals that are words rather than codes, so that "NA" beside them is a blank.
 _ANSWERS = ("YES", "TRUE", "FALSE", "MALE", "LOW", "HIGH", "GOOD", "BAD", "PASS", "FAIL", "OFF")
+_CLOCK_PARTS = {
+    "three parts": r"^\d+:\d\d:\d\d",
+    "three parts, not 1 to 4": r"^(0?[05-9]|[1-9]\d+):\d\d:\d\d",
+    "two parts, from 5": r"^(0?[5-9]|[1-5]\d):\d\d(\.\d+)?$",
+    "two parts, from 25": r"^(2[5-9]|[3-5]\d):\d\d(\.\d+)?$",
+}
 
 
 @dataclass
@@ -45,13 +62,19 @@ class Survey:
     worded       those of them with a word that is no known unit
     fraction     numbers that are not whole
     code         digits that a float would change, such as 007
+    exponent     numbers that may be codes, such as 10E1
+    grouped      numbers with more than digits and a point, such as 1,000
+    code_list    one or more small whole numbers, such as 1,2 or 1,2,5
+    errors       cells such as #DIV/0!, which count as blank
     dmy, mdy     dates, in each order
     swappable    dates whose day depends on the order, such as 01/02/2024
-    clock        times of day
+    clock        times of day and durations; MINUTES likewise, where 59:22 has no hours
+    and the other keys of _CLOCK_PARTS: those with two or three parts, by their first number
     day, month   and the other NUMERIC_DATES: numbers that are dates, such as 20240131
     no_date      codes that stand for a blank among those
     hours and minutes, and the other of the NUMERIC_CLOCKS: numbers that are times, such as 930
     no_time      codes that stand for a blank among those
+    text         batches that hold text, whatever it spells
     parsed       batches whose spellings were dropped for their values
     wordy        text that is not a short code such as DE or EMEA
     """
@@ -60,6 +83,10 @@ class Survey:
     values: set[str] = field(default_factory=set)
     #: Spellings that are neither numbers nor dates.
     words: set[str] = field(default_factory=set)
+    #: The spellings such as 1,2 that may list codes.
+    code_lists: set[str] = field(default_factory=set)
+    #: The cells that are lists of numbers, by their length.
+    lengths: Counter[int] = field(default_factory=Counter)
     units: set[str] = field(default_factory=set)
     known_units: set[str] = field(default_factory=set)
     #: What the numbers begin with, for each of the PERIODS that they fit.
@@ -73,6 +100,9 @@ class Survey:
         for mine, theirs in capped:
             if len(mine) <= FEW:
                 mine |= theirs
+        if len(self.code_lists) <= FEW**2:
+            self.code_lists |= other.code_lists
+        self.lengths.update(other.lengths)
         self.known_units |= other.known_units
         self.beginnings |= other.beginnings
         for style, minutes in other.minutes.items():
@@ -94,6 +124,15 @@ def survey_parsed(batch: Batch) -> tuple[int, list[Survey]]:
 
 
 def _survey(cells: pa.Array) -> Survey:
+    lengths = vector_lengths(cells)
+    if len(lengths) == 1 and min(lengths) > 1:
+        return Survey(Counter(filled=lengths.total()), lengths=lengths)
+    survey = _survey_values(spelled(cells))
+    survey.lengths, survey.counts["text"] = lengths, is_text(cells)
+    return survey
+
+
+def _survey_values(cells: pa.Array) -> Survey:
     dates = microseconds(cells) if pa.types.is_timestamp(cells.type) else plain_dates(cells)
     if dates is not None:
         filled = int(np.count_nonzero(~np.isnan(dates)))
@@ -109,11 +148,13 @@ def _survey(cells: pa.Array) -> Survey:
         survey = _survey_numbers(values)
         if is_whole(cells, values):
             survey.counts["code"] = count_codes(cells)
+            survey.counts["exponent"] = count_exponents(cells)
             return survey
         if shows_decimal_point(cells):
             survey.counts[","] = 0
             return survey
-    pointed = with_points(cells)
+    may_list_codes = matches(cells.slice(0, 64).cast(pa.string()), f"{CODE_LIST}|^$").all()
+    pointed = None if may_list_codes else with_points(cells)
     values = plain_numbers(pointed) if pointed and shows_decimal_point(pointed) else None
     if values is not None:
         survey = _survey_numbers(values)
@@ -174,10 +215,12 @@ def _count_periods(survey: Survey, values: Floats, weights: Ints | None = None) 
 def _survey_text(cells: pa.Array) -> Survey:
     words, places = spellings(cells)
     weights = np.bincount(places, minlength=len(words) + 1)[:-1]
-    filled = (weights > 0) & ~among(pc.utf8_lower(words), NUMERIC_BLANKS)
+    lower = pc.utf8_lower(words)
+    errors = int(weights[among(lower, ERRORS)].sum())
+    filled = (weights > 0) & ~among(lower, NUMERIC_BLANKS)
     words, weights = narrowed(words.filter(filled)), weights[filled]
     found = {"wordy": ~matches(words, "^([A-Z]{2,5}|[A-Za-z]{2})$") | among(words, _ANSWERS)}
-    survey = Survey(values=_few(words))
+    survey = Survey(Counter(errors=errors), _few(words))
     if not matches(words, f"{NUMBER_LIKE}|{DATE_LIKE}").any():
         survey.words = set(survey.values)
     else:
@@ -191,6 +234,14 @@ def _survey_text(cells: pa.Array) -> Survey:
         found["two_way"] = found["."] & found[","] & (dot != comma)
         found["fraction"] = (np.floor(dot) < dot) | (np.floor(comma) < comma)
         found["code"] = matches(words, CODE)
+        found["exponent"] = matches(words, EXPONENT)
+        found["grouped"] = found["number"] & ~matches(words, r"^-?[\d.]+$")
+        found["code_list"] = matches(words, CODE_LIST)
+        lists = words.filter(found["code_list"])
+        survey.code_lists = set(lists.filter(matches(lists, ",")).slice(0, FEW**2).to_pylist())
+        if matches(words, r"^\d+:\d\d").any():
+            found[MINUTES] = ~np.isnan(read_clocks(words, MINUTES))
+            found |= {name: matches(words, pattern) for name, pattern in _CLOCK_PARTS.items()}
         found["swappable"] = found["dmy"] & found["mdy"] & (dates["dmy"] != dates["mdy"])
         known = found["number"] | found["dmy"] | found["mdy"] | found["clock"]
         survey.words = _few(words.filter(~known))

@@ -1,22 +1,15 @@
 """Text cells, which are worked on once for each distinct spelling."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor._utils.arrays import Floats, Ints, Mask
 
-#: Blank in any column, in lower case. "NA" is one too, unless it stands among codes.
-BLANKS = ("", "?", "n/a", "#n/a", "nan", "null", "(null)", "<na>", "nat", "\\n", "(blank)")
-#: Blank among numbers and dates. Among words, "None" and "-" may be answers.
-NUMERIC_BLANKS = (
-    *BLANKS,
-    *("na", "n.a.", "n.a", "n/d", "nd", "k.a.", "none", "nil", "missing", "unknown", "undefined"),
-    *("-", "--", "---", "\u2013", "\u2014", ".", "..", "...", "*", "??", "0000-00-00"),
-    *("#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv"),
-)
 _PADDING = "\0 \t\r\n\u00a0\u202f\u2009\u3000\u200b\ufeff"
 
 
@@ -64,6 +57,12 @@ def mask(flags: pa.Array) -> Mask:
 def floats(cells: pa.Array) -> Floats:
     """Numbers, or plainly written ones, with NaN for blanks."""
     return np.asarray(cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
+
+
+def as_series(text: pa.Array) -> "pd.Series[Any]":
+    """Text in the dtype that the installed pandas gives it: `str`, or `object` before pandas 3."""
+    series: pd.Series[Any] = text.cast(pa.large_string()).to_pandas()
+    return series
 
 
 def spell_numbers(values: Floats) -> pa.Array:

@@ -103,3 +103,43 @@ def test_counts_since_an_epoch_are_dates_by_name_or_by_kind(epoch, unit):
 @pytest.mark.parametrize("name", ["stock", "total_order_number"])
 def test_counts_named_like_codes(name):
     assert read(AMOUNTS % 60, name)[0] == "number"
+
+
+@pytest.mark.parametrize(
+    ("cells", "seconds"),
+    [
+        (["59:22", "1:03:40", "47:05"], [3562, 3820, 2825]),
+        (["3:45", "12:10", "1:03:40"], [225, 730, 3820]),
+        (["1:02.5", "0:58.25", "2:00"], [62.5, 58.25, 120]),
+        (["09:30", "17:45:10", "23:00"], [34_200, 63_910, 82_800]),
+        (["09:30", "17:45", "23:00"], [34_200, 63_900, 82_800]),
+        (["123:00:05", "7:00:00", "0:30:00"], [442_805, 25_200, 1800]),
+    ],
+)
+def test_minutes_beside_hours(cells, seconds):
+    assert read(cells)[1][:3].tolist() == seconds
+
+
+@pytest.mark.parametrize(
+    ("cell", "moment"),
+    [
+        ("2022/03/14 3:05:10 PM GMT+1", "2022-03-14 14:05:10"),
+        ("2022/03/14 3:05:10 AM GMT-5", "2022-03-14 08:05:10"),
+        ("2022-03-14 15:05 UTC+5:30", "2022-03-14 09:35"),
+        ("2022-03-14 15:05:10 +0100", "2022-03-14 14:05:10"),
+        ("Mon Mar 14 2022 15:05:10 GMT+0100 (Central European Time)", "2022-03-14 14:05:10"),
+        *((day, "2022-03-14") for day in ("14. März 2022", "14-Mrz-22", "Montag, 14. März 2022")),
+        *((day, "2022-03-14") for day in ("14 de marzo de 2022", "14 marca 2022", "14 maart 2022")),
+        *(
+            (day, "2022-03-14")
+            for day in ("14 марта 2022 г.", "2022. március 14.", "14 março 2022")  # noqa: RUF001
+        ),
+        ("1er août 2022", "2022-08-01"),
+        ("3 FEVRIER 2022", "2022-02-03"),
+        ("3 déc. 2022 à 09:30", "2022-12-03 09:30"),
+        ("giugno 2022", "2022-06-01"),
+    ],
+)
+def test_zones_and_the_months_of_other_languages(cell, moment):
+    kind, column = read([cell, cell.replace("22", "21")])
+    assert (kind, column[0]) == ("date", pd.Timestamp(moment))

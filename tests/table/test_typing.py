@@ -106,3 +106,10 @@ def test_infinities_and_the_largest_float_are_counted_blanks():
     table = read(np.r_[np.inf, -np.inf, np.finfo(float).max, NOISE[3:]])
     assert table.columns[0].blanks == 3
     assert [(finding.code, finding.count) for finding in table.findings] == [("infinite", 3)]
+
+
+def test_long_texts_are_not_held_whole_but_still_differ():
+    notes = [f"{'word ' * 2000}{n % 999}" for n in range(1000)]
+    table = read_table(pd.DataFrame({"note": notes, "x": [0, 1] * 499 + [1, 0]}))
+    assert table.sample["note"].str.len().max() < 300
+    assert table_measures(table)["quality.duplicate_share"] == 1 / 1000
