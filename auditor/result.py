@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from auditor._utils.files import StrPath, replacing, require_writable
-from auditor.io import write_rows
+from auditor.io import is_text_file, write_rows
 from auditor.report import FORMATS, AuditRecord, Style, explain, format_for, render_text
 from auditor.segments import Labeller
 
@@ -54,8 +54,9 @@ class Audit(AuditRecord):
     def write_segments(self, path: StrPath, *, slices: int | None = None) -> None:
         """Writes every row's key and segment, and `slices` arbitrary slices if asked."""
         require_writable(path, self.inputs)
+        suffix = Path(path).suffix
         with replacing(path) as draft:
-            write_rows(self.labeller.batches(slices), draft, Path(path).suffix)
+            write_rows(self.labeller.batches(slices, as_text=is_text_file(suffix)), draft, suffix)
 
     def __str__(self) -> str:
         return render_text(self)

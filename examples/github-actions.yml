@@ -28,7 +28,7 @@ jobs:
         run: |
           mkdir -p audit
           auditor check --markdown "$GITHUB_STEP_SUMMARY" --junit audit/junit.xml --json 'audit/{name}.json' --html 'audit/{name}.html'
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: audit

@@ -3,9 +3,9 @@
 import glob
 import os
 import secrets
-import shutil
+import stat
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from auditor.errors import InputError
@@ -27,17 +27,23 @@ def replacing(path: StrPath) -> Iterator[Path]:
     draft = target.with_name(f".{secrets.token_hex(4)}.{Path(path).name}")
     _unfinished.add(draft)
     try:
-        if target.exists():
-            draft.touch(mode=0o600)
+        draft.touch()
+        mode = (target if target.exists() else draft).stat().st_mode
+        # Private until it is whole, since a process that is killed leaves it behind.
+        _set_mode(draft, 0o600)
         yield draft
-        if target.exists():
-            shutil.copymode(target, draft)
+        _set_mode(draft, stat.S_IMODE(mode))
         draft.replace(target)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
         draft.unlink(missing_ok=True)
         _unfinished.discard(draft)
+
+
+def _set_mode(path: Path, mode: int) -> None:
+    with suppress(PermissionError, NotImplementedError):  # some shared drives have no modes
+        path.chmod(mode)
 
 
 def discard_unfinished() -> None:

@@ -18,6 +18,7 @@ EXIT_STATUS = (
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    console.reopen_closed_streams()
     with console.stopping_cleanly():
         try:
             arguments = parse(argv)

@@ -2,16 +2,20 @@
 
 import argparse
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
 
 from auditor._utils.files import STREAM, replacing
+from auditor._utils.text import printable
 from auditor.cli import console
 from auditor.cli.arguments import add_config, add_options, configured, given
 from auditor.cli.console import Exit
 from auditor.cli.jobs import NAME, Job, plan
 from auditor.config import AUDIT, OUTPUTS, READING, STYLE, flag
+from auditor.errors import InputError
 from auditor.report import FORMATS, Unaudited, aligned, render_text
 
 if TYPE_CHECKING:
@@ -60,9 +64,9 @@ def run(arguments: argparse.Namespace) -> int:
             text = render_text(
                 result, colour=console.has_colour(stream), width=console.width(stream)
             )
-            console.emit(text + "\n" * several, stream)
+            printed = _print(text + "\n" * several, stream)
             _write(job, result)
-            statuses.append(Exit[result.verdict.name])
+            statuses.append(Exit[result.verdict.name] if printed else Exit.BAD_INPUT)
         except Exception as error:
             # One bad table must not hide the verdicts on the others.
             statuses.append(console.report_error(error, source if several else None))
@@ -71,10 +75,21 @@ def run(arguments: argparse.Namespace) -> int:
     if several:
         rows = zip(statuses, jobs, strict=True)
         table = aligned([(s.name.replace("_", " "), job.request.source) for s, job in rows])
-        console.emit("\n".join([f"{len(jobs)} tables", *table]), stream)
+        if not _print("\n".join([f"{len(jobs)} tables", *table]), stream):
+            statuses.append(Exit.BAD_INPUT)
     if several or not isinstance(entries[0], Unaudited):
         _write_combined(jobs, entries)
     return min(statuses, key=list(Exit).index)
+
+
+def _print(summary: str, stream: TextIO) -> bool:
+    """Whether the summary could be printed. The files are written either way."""
+    try:
+        console.emit(summary, stream)
+    except InputError as error:
+        console.report_error(error)
+        return False
+    return True
 
 
 def _audit(job: Job, progress: console.Progress) -> "Audit":
@@ -97,7 +112,14 @@ def _write(job: Job, result: "Audit") -> None:
         with console.Progress(target) as progress:
             progress("labelling every row")
             result.write_segments(target, slices=job.slices)
-        remarks = ["."]
+        remarks, key = ["."], result.labeller.table.find_key()
+        if key is None:
+            remarks.append(" It joins on `row`, the row's number. --key names a column instead.")
+        elif key.needs_guard and Path(target).suffix.lower() != ".parquet":
+            remarks.append(
+                f" Some values of {key.name!r} have a leading apostrophe, so that no spreadsheet "
+                "runs them. Join on `row`, or write Parquet."
+            )
         if not result.has_groups:
             remarks.append(" No groups were found, so every row is in segment 0.")
         if job.slices:
@@ -107,7 +129,12 @@ def _write(job: Job, result: "Audit") -> None:
 
 def _write_combined(jobs: Sequence[Job], entries: Sequence["AuditRecord | Unaudited"]) -> None:
     gathered = defaultdict(list)
+    uses = Counter(entry.name for entry in entries)
     for job, entry in zip(jobs, entries, strict=True):
+        if uses[entry.name] > 1 and not isinstance(entry, Unaudited):
+            # Files in different folders, or the sheets of one workbook.
+            parts = job.request.source, job.request.reading.sheet, job.request.reading.table
+            entry = replace(entry, name=printable(": ".join(filter(None, parts))))
         for option, target in job.targets.items():
             if option in FORMATS and FORMATS[option].combiner:
                 gathered[option, target].append(entry)

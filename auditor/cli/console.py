@@ -10,6 +10,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
+from pathlib import Path
 from typing import TextIO
 
 from auditor._utils.files import discard_unfinished
@@ -21,6 +22,8 @@ from auditor.report import WIDTH
 LOG_SILENCE = 3
 NARROWEST = 40
 ERASE_LINE = "\r\x1b[K"
+#: Windows has only the first two.
+STOPPING = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT")]
 
 
 class Exit(IntEnum):
@@ -47,6 +50,7 @@ def width(stream: TextIO) -> int:
 
 
 def emit(content: str | bytes, stream: TextIO) -> None:
+    """Prints text or bytes. Only a failure of standard output is an error: it loses a result."""
     try:
         if isinstance(content, str):
             encoding = stream.encoding or "utf-8"
@@ -54,9 +58,19 @@ def emit(content: str | bytes, stream: TextIO) -> None:
         else:
             stream.buffer.write(content)
         stream.flush()
-    except BrokenPipeError:
-        # The reader has gone, as `head` does. The files and the exit status still matter.
+    except OSError as error:
+        # What is still in the buffer would fail again at exit, and change the status.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        # A reader that has gone, as `head` does, wanted no more.
+        if stream is sys.stdout and not isinstance(error, BrokenPipeError):
+            raise InputError(f"Cannot write to standard output: {error.strerror}.") from None
+
+
+def reopen_closed_streams() -> None:
+    """Sends a closed standard output or error nowhere, before another file takes its number."""
+    for name in "stdout", "stderr":
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
 
 
 def notify(message: str) -> None:
@@ -67,6 +81,9 @@ def report_error(error: Exception, table: str | None = None) -> Exit:
     subject = f"{table}: " if table else ""
     if isinstance(error, InputError):
         notify(f"error: {subject}{error}")
+        return Exit.BAD_INPUT
+    if isinstance(error, MemoryError):
+        notify(f"error: {subject}There is too little memory for this table.")
         return Exit.BAD_INPUT
     notify("".join(traceback.format_exception(error)))
     notify(f"internal error: {subject}this is a fault in auditor, and says nothing of the table.")
@@ -104,7 +121,7 @@ class Progress:
 
 @contextmanager
 def stopping_cleanly() -> Iterator[None]:
-    """Makes Ctrl-C, or a cancelled job, end the process at once and leave no file behind.
+    """Makes Ctrl-C, a cancelled job or a closed terminal end the process and leave no file.
 
     A KeyboardInterrupt would not do: imports swallow it, DuckDB turns it into another error, and
     thread pools finish their work first. So all temporary files go in one folder, and the handler
@@ -121,7 +138,9 @@ def stopping_cleanly() -> Iterator[None]:
 
     with tempfile.TemporaryDirectory(prefix="auditor-", ignore_cleanup_errors=True) as scratch:
         usual_folder, tempfile.tempdir = tempfile.tempdir, scratch
-        handlers = {each: signal.signal(each, stop) for each in (signal.SIGINT, signal.SIGTERM)}
+        # One that is ignored, as SIGHUP is under nohup, stays so.
+        heeded = (each for each in STOPPING if signal.getsignal(each) is not signal.SIG_IGN)
+        handlers = {each: signal.signal(each, stop) for each in heeded}
         try:
             yield
         finally:

@@ -32,8 +32,11 @@ schema = {schema}
 # default, strict, or a pack of your own. `auditor rules` shows what a pack asks for.
 rules = "default"
 
-# Columns to leave out, such as an outcome or an earlier segmentation.
+# Columns to leave out. Only their names are published.
 ignore = {ignore}
+
+# Columns to leave out and describe by segment, such as churn or an earlier segmentation.
+profile = {profile}
 {others}
 # Outputs, which are written whatever the verdict.
 # json = "result.json"
@@ -102,22 +105,30 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _starter(table: "Table", source: str, schema: Path, values: Mapping[str, Any]) -> str:
+    from auditor.table import IGNORED
+
     kinds = values.get("kinds", {})
     lines = [f"{_toml(name)} = {_toml(kind)}" for name, kind in kinds.items()]
     for column in table.columns:
-        if column.name not in kinds:
+        if column.reason == IGNORED:
+            continue
+        if column.name not in kinds and column.split_from is None:
             remark = "" if column.used else f"  # left out: {printable(column.reason or '')}"
             lines.append(f"# {_toml(column.name)} = {_toml(column.kind)}{remark}")
     others = [
         f"\n# {option.help[0].upper()}{option.help[1:]}.\n{key} = {_toml(values[key])}\n"
         for key, option in (ROLES | READING).items()
-        if key in values and key not in ("ignore", "kinds")
+        if key in values and key not in ("ignore", "profile", "kinds")
     ]
-    path = Path(os.path.relpath(source, schema.parent)).as_posix()
+    try:
+        path = Path(os.path.relpath(source, schema.parent)).as_posix()
+    except ValueError:  # on Windows, no relative path leads to another drive
+        path = Path(source).absolute().as_posix()
     return STARTER.format(
         tables='# tables = ["data.csv"]' if source == STREAM else f"tables = {_toml([path])}",
         schema=_toml(schema.name),
         ignore=_toml(values.get("ignore", [])),
+        profile=_toml(values.get("profile", [])),
         others="".join(others),
         kinds="\n".join(lines),
     )

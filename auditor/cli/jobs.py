@@ -1,5 +1,6 @@
 """Plans the audits of one command, and refuses whatever would go wrong after the long work."""
 
+import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -105,6 +106,8 @@ def _require_shareable(claims: Sequence[tuple[str, str]]) -> None:
     if other := next((key for key, _ in claims if key != option), None):
         raise InputError(f"{flag(option)} and {flag(other)} would both write to {place}.")
     if target == STREAM:
+        if sys.__stdout__ is None:
+            raise InputError(f"{flag(option)} cannot go to {place}, which is closed.")
         if option not in STREAMABLE:
             raise InputError(f"{flag(option)} needs a file name; it cannot go to {place}.")
     elif len(claims) > 1 and not (option in FORMATS and FORMATS[option].combiner):

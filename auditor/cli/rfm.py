@@ -54,17 +54,17 @@ def run(arguments: argparse.Namespace) -> int:
     require_creatable(out, [source])
     with console.Progress(source) as progress:
         progress("adding up the log")
-        from auditor.io import SUFFIXES, write_rows
+        from auditor.io import SUFFIXES
         from auditor.rfm import customer_table
 
         if out.suffix.lower() not in SUFFIXES:
             raise InputError(f"--out must end in one of {', '.join(SUFFIXES)}, and {out} does not.")
         roles = {role: getattr(arguments, role) for role in REQUIRED | OPTIONAL}
         customers = customer_table(source, as_of=arguments.as_of, **roles, **given(arguments))
-        with replacing(out) as draft:
-            write_rows([customers.table], draft, out.suffix)
+        remarks = _write(customers, out)
     lines = [
         f"Wrote {out}: {len(customers.table):,} customers as of {customers.as_of}.",
+        *remarks,
         *_lines(customers),
         *_scores(customers),
         "",
@@ -73,6 +73,22 @@ def run(arguments: argparse.Namespace) -> int:
     ]
     console.emit("\n".join(map(printable, lines)), sys.stdout)
     return 0
+
+
+def _write(customers: "Customers", out: Path) -> list[str]:
+    """Writes the table so that it joins back on the log, or says why it may not."""
+    import pyarrow as pa
+
+    from auditor.io import are_plain_integers, is_text_file, needs_guard, write_rows
+    from auditor.rfm import KEY
+
+    table, keys = customers.table, pa.array(customers.table[KEY].tolist())
+    if customers.has_numeric_keys and are_plain_integers(keys):
+        table = table.astype({KEY: "int64"})
+    with replacing(out) as draft:
+        write_rows([table], draft, out.suffix)
+    remark = "Some keys have a leading apostrophe against spreadsheets. Parquet keeps them bare."
+    return [remark] * (is_text_file(out.suffix) and needs_guard(keys))
 
 
 def _lines(customers: "Customers") -> Iterator[str]:

@@ -20,6 +20,7 @@ from auditor.report.wording import explain, rule_wording
 from auditor.segments import Description, Levels
 from auditor.separation import Separation
 from auditor.structure import GraphSummary, ScoredPartition
+from auditor.table import IGNORED, Column
 
 Document = dict[str, Any]
 
@@ -45,7 +46,7 @@ def _document(record: AuditRecord) -> Document:
             "entity": record.entity,
             "profile": _profile(record.profiles.overall),
         },
-        "columns": [_fields(column, "name kind used reason blanks") for column in record.columns],
+        "columns": [_column(column) for column in record.columns],
         "violations": [_fields(found, "column check count rows") for found in record.violations],
         "findings": [_fields(found, "code column count message") for found in record.findings],
         "segments": [
@@ -66,6 +67,11 @@ def _document(record: AuditRecord) -> Document:
 
 def _fields(record: object, names: str) -> Document:
     return {name: getattr(record, name) for name in names.split()}
+
+
+def _column(column: Column) -> Document:
+    withheld = {"kind": None, "blanks": None} if column.reason == IGNORED else {}
+    return _fields(column, "name kind used reason blanks") | withheld
 
 
 def _reasons(measures: Mapping[str, Measure]) -> Document:

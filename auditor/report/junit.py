@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from auditor._utils.names import unique_names
 from auditor._utils.text import printable
 from auditor.gate import Cause, Outcome, Status
 from auditor.report import wording
@@ -21,8 +22,9 @@ def render_junit(record: AuditRecord) -> str:
 
 def combine_junit(entries: Sequence[AuditRecord | Unaudited]) -> str:
     root = Element("testsuites", name="auditor")
-    for entry in entries:
-        suite = SubElement(root, "testsuite", name=printable(entry.name))
+    # Viewers merge the suites that share a name.
+    for entry, name in zip(entries, unique_names(e.name for e in entries), strict=True):
+        suite = SubElement(root, "testsuite", name=name)
         if isinstance(entry, Unaudited):
             _problem(_case(suite, "audit"), "error", "not_audited", entry.message)
         else:

@@ -32,6 +32,8 @@ class Customers:
     #: Rows of the file that are not lines, such as a totals row, by cause.
     set_aside: Mapping[str, int]
     factors: Factors
+    #: Whether the log holds its customers' keys as numbers. `table` has them as text either way.
+    has_numeric_keys: bool
 
 
 def customer_table(
@@ -72,7 +74,9 @@ def customer_table(
     if totals.purchases is not None:
         parts.insert(1, _product_columns(*totals.purchases).set_axis(indicators.index))
     table = pd.concat(parts, axis=1).reset_index()
-    return Customers(table, totals.as_of, totals.fates, log.set_aside, factors)
+    return Customers(
+        table, totals.as_of, totals.fates, log.set_aside.counts, factors, log.has_numeric_keys
+    )
 
 
 def _day(given: date | str) -> date:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from auditor._utils.names import find_column
 from auditor.config import ReadOptions
 from auditor.errors import InputError
-from auditor.io import Batch, Rows, open_source
+from auditor.io import Batch, Rows, SetAside, is_text, open_source
 from auditor.table import (
     NUMERIC_DATES,
     Conversion,
@@ -35,7 +35,8 @@ class Log:
     #: without an amount) are summed into one row, with their count, `lines`, and their `value`.
     batches: Iterator[pa.Table]
     #: Rows of the file that are not lines, such as a totals row, by cause.
-    set_aside: Mapping[str, int]
+    set_aside: SetAside
+    has_numeric_keys: bool
 
 
 def read_log(source: object, roles: Mapping[str, str], options: ReadOptions) -> Log:
@@ -49,10 +50,10 @@ def read_log(source: object, roles: Mapping[str, str], options: ReadOptions) -> 
     rows = Rows.of(
         replace(
             opened,
-            columns=tuple(names),
+            names=names,
             read=lambda: ([cells[place] for place in places] for cells in opened.read()),
         )
-    )
+    ).plain(names)
     surveys = {name: Survey() for name in names}
     for _, parts in rows.map(survey_batch):
         for name, part in zip(names, parts, strict=True):
@@ -75,7 +76,10 @@ def read_log(source: object, roles: Mapping[str, str], options: ReadOptions) -> 
     )
     for role, name in zip(roles, names, strict=True):
         _require_form(role, name, conversions[role], surveys[name])
-    return Log(opened.name, rows.map(partial(_condensed, conversions)), opened.set_aside)
+    # Digits that a source with types stores as text are text to whoever joins on them.
+    is_numeric = not opened.typed or not surveys[names[0]].counts["text"]
+    batches = rows.map(partial(_condensed, conversions))
+    return Log(opened.name, batches, opened.set_aside, is_numeric)
 
 
 def _require_form(role: str, name: str, conversion: Conversion, survey: Survey) -> None:
@@ -101,6 +105,9 @@ def _condensed(conversions: Mapping[str, Conversion], batch: Batch) -> pa.Table:
     blank = ~(np.abs(value) < LARGEST_VALUE)
     keys = {role: _nulls_for_nan(cells.get(role, pa.nulls(batch.size, "float64"))) for role in KEYS}
     keys["is_return"] = pa.array(is_return, mask=blank)
+    # Padding does not make another customer, but the key must come back as it was written.
+    is_spelled = conversions["customer"].form == "text" and is_text(batch.cells[0])
+    keys["spelling"] = (batch.cells[0] if is_spelled else pa.nulls(batch.size)).cast(pa.string())
     sums = (
         pa.table({**keys, "value": pa.array(value, mask=blank)})
         .group_by(list(keys), use_threads=False)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from auditor._utils.arrays import Ints
 from auditor.errors import InputError
@@ -48,7 +49,8 @@ _LINES = f"""
 # Lines without an order number are one order when they share the customer and the time.
 _ORDERS = f"""
     CREATE TABLE orders AS
-    SELECT customer, fate, min(date)::DATE AS day, sum(lines) AS lines, sum(value) AS value
+    SELECT customer, fate, min(date)::DATE AS day, sum(lines) AS lines, sum(value) AS value,
+        min(spelling) AS spelling
     FROM ({_LINES})
     GROUP BY customer, fate, "order", CASE WHEN "order" IS NULL THEN date END
 """
@@ -62,14 +64,15 @@ _CUSTOMERS = f"""
     CREATE TABLE customers AS
     WITH months AS (
         SELECT customer, count(*) AS orders, min(day) AS first, max(day) AS last,
-            sum(value) AS bought, max(value) AS largest, min(value) AS smallest
+            sum(value) AS bought, max(value) AS largest, min(value) AS smallest,
+            min(spelling) AS spelling
         FROM orders WHERE fate = '{Fate.PURCHASE}'
         GROUP BY customer, date_trunc('month', day)
     ), returns AS (
         SELECT customer, sum(value) AS returned
         FROM orders WHERE fate = '{Fate.RETURN}' GROUP BY customer
     )
-    SELECT customer,
+    SELECT customer, min(spelling) AS spelling,
         $as_of - max(last) AS recency,
         sum(orders)::BIGINT AS frequency,
         round(sum(bought) + coalesce(any_value(returned), 0), 6) + 0 AS money,
@@ -132,8 +135,9 @@ def total_up(log: Log, as_of: date | None, *, with_products: bool) -> Totals:
 
     keys = customers["customer"]
     keys = spell_numbers(keys.to_numpy()) if pa.types.is_floating(keys.type) else keys
-    indicators = customers.drop_columns("customer").to_pandas()
-    indicators.index = pd.Index(keys.to_pandas(), dtype="str", name=KEY)
+    keys = pc.coalesce(customers["spelling"].cast(pa.string()), keys.cast(pa.string()))
+    indicators = customers.drop_columns(["customer", "spelling"]).to_pandas()
+    indicators.index = pd.Index(keys.to_pandas(), name=KEY)
     purchases = None if pairs is None else (pairs[0].to_numpy(), pairs[1].to_numpy())
     return Totals(as_of, indicators, {fate: found.get(fate, Tally()) for fate in Fate}, purchases)
 

@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 
 from auditor._utils.arrays import Ints
-from auditor.errors import InputError
 from auditor.io import then
 from auditor.segments.records import Segmentation
 from auditor.table import Table
 
-SEGMENT = "segment"
+ROW, SEGMENT = "row", "segment"
 #: The name says what they are wherever the file ends up.
 SLICE = "arbitrary_slice"
 
@@ -31,48 +30,50 @@ class Labeller:
 
     def series(self) -> pd.Series:
         if self._labels is None:
+            self.table.require_unchanged()
             self._labels = (
-                np.concatenate([part[SEGMENT] for part in self._labelled(None, self._assigners())])
+                np.concatenate([part[SEGMENT] for part in self._labelled({})])
                 if self.segments.count > 1
                 else np.full(self.table.rows, self.numbers[0])
             )
         return pd.Series(self._labels, index=self.table.index, name=SEGMENT, copy=True)
 
-    def batches(self, slices: int | None = None) -> Iterator[pd.DataFrame]:
-        """The key, or else the row's number from 1, beside its segment and any slice."""
-        assigners = self._assigners()
-        if slices is not None:
-            assigners[SLICE] = self.slicer(slices).assign
+    def batches(
+        self, slices: int | None = None, *, as_text: bool = False
+    ) -> Iterator[pd.DataFrame]:
+        """What each row is joined on, beside its segment and any slice.
+
+        That is the table's key, or else the row's number. Both are given for a text file in which
+        some keys will be guarded against spreadsheets.
+        """
+        self.table.require_unchanged()
+        key, done = self.table.find_key(), 0
+        sliced = {} if slices is None else {SLICE: self.slicer(slices).assign}
+        keys = key.batches() if key else None
+        for part in self._labelled(sliced):
+            if key is None or (as_text and key.needs_guard):
+                part.insert(0, ROW, self.table.row_numbers(np.arange(done, done + len(part))))
+            if key and keys:
+                name = f"{key.name}_key" if key.name in (*part.columns, SLICE) else key.name
+                part.insert(0, name, pd.Series(pd.arrays.ArrowExtensionArray(next(keys))))
+            done += len(part)
+            yield part
+
+    def _labelled(self, others: Mapping[str, Assign]) -> Iterator[pd.DataFrame]:
+        """Each batch's segments, and its labels from the other assigners."""
+        assign, numbers, known = self.segments.assign, self.numbers, self._labels
+        # What is sent to the engine must not hold the table, and known labels need nothing.
+        assigners = dict(others)
+        if known is None and self.segments.count > 1:
+            assigners = {SEGMENT: lambda batch: numbers[assign(batch)], **others}
         done = 0
-        for part in self._labelled(self.table.key, assigners):
-            rows = np.arange(done, done + len(part))
+        for part in then(self.table.batches(), partial(_label, assigners)):
             if SEGMENT not in assigners:
-                known = self.numbers[0] if self._labels is None else self._labels[rows]
-                part.insert(int(self.table.key is not None), SEGMENT, known)
-            if self.table.key is None:
-                part.insert(0, "row", rows + 1)
+                part.insert(0, SEGMENT, numbers[0] if known is None else known[done:][: len(part)])
             done += len(part)
             yield part
 
-    def _assigners(self) -> dict[str, Assign]:
-        """What is sent to the engine. It must not hold the table, and known labels need nothing."""
-        if self._labels is not None or self.segments.count == 1:
-            return {}
-        assign, numbers = self.segments.assign, self.numbers
-        return {SEGMENT: lambda batch: numbers[assign(batch)]}
 
-    def _labelled(self, key: str | None, assigners: Mapping[str, Assign]) -> Iterator[pd.DataFrame]:
-        done = 0
-        for part in then(self.table.batches(), partial(_label, key, assigners)):
-            done += len(part)
-            if done > self.table.rows:
-                break
-            yield part
-        if done != self.table.rows:
-            raise InputError(f"{self.table.name} has changed since its audit. Audit it again.")
-
-
-def _label(key: str | None, assigners: Mapping[str, Assign], batch: pd.DataFrame) -> pd.DataFrame:
-    keys = {f"{key}_key" if key in (SEGMENT, SLICE) else key: batch[key].array} if key else {}
+def _label(assigners: Mapping[str, Assign], batch: pd.DataFrame) -> pd.DataFrame:
     labels = {name: assign(batch) for name, assign in assigners.items()}
-    return pd.DataFrame(keys | labels, index=pd.RangeIndex(len(batch)))
+    return pd.DataFrame(labels, index=pd.RangeIndex(len(batch)))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from auditor._utils.arrays import Floats, Ints, Mask
-from auditor.table import Column, Kind
+from auditor.table import Column, Kind, is_contact
 
 #: A figure drawn from fewer rows than this, or a level that fewer hold, could identify them.
 FEWEST_ROWS = 5
@@ -50,7 +50,7 @@ class Segment:
 
 @dataclass(frozen=True)
 class Profiles:
-    #: Used and ignored columns alike, over the whole sample.
+    #: Every column that may be described, over the whole sample.
     overall: Description
     segments: tuple[Segment, ...]
 
@@ -117,7 +117,9 @@ def _levels(values: pd.Series, parts: Sequence[Mask]) -> list[Levels | None]:
     codes, names = values.cat.codes.to_numpy(), values.cat.categories
     counts = [np.bincount(codes[part], minlength=len(names)) for part in parts]
     commonest = np.sort(np.argsort(-counts[0], kind="stable")[:MOST_LEVELS])
-    shown = [code for code in commonest if counts[0][code] >= FEWEST_ROWS]
+    shown = [
+        code for code in commonest if counts[0][code] >= FEWEST_ROWS and not is_contact(names[code])
+    ]
     return [
         Levels({str(names[code]): float(count[code] / count.sum()) for code in shown})
         if shown and count.sum() >= FEWEST_ROWS

@@ -64,7 +64,7 @@ def passed():
     table = pd.read_csv(EXAMPLES / "customers.csv")
     table["churn"] = np.where(table.age < 32, "left", "stayed")
     table["tier"] = np.where(table.basket_value > 60, "gold", "plain")
-    return auditor.audit(table, ignore=["churn"], labels="tier").record()
+    return auditor.audit(table, profile=["churn"], labels="tier").record()
 
 
 @pytest.fixture(scope="module")
@@ -109,7 +109,7 @@ def test_segments_are_those_of_the_json(pdf, stored):
         means = [profile[column]["mean"] for profile in profiles]
         assert pdf.numbers_after("All rows", column, count=4) == rounded(means)
     shares = [round(100 * profile["churn"]["shares"]["left"]) for profile in profiles]
-    assert pdf.numbers_after("ignored columns differ", "churn: left", count=4) == shares
+    assert pdf.numbers_after("profiled columns differ", "churn: left", count=4) == shares
     for column, strength in stored["drivers"]["strengths"].items():
         shown = pdf.numbers_after("carry the structure", "nothing.", column, count=1)
         assert shown == pytest.approx([100 * strength], abs=1)
@@ -203,7 +203,7 @@ def test_names_and_levels_appear_as_typed_and_rare_values_never():
     table["label"] = np.where(table.income > 50_000, "<i>rich</i>", "&amp;")
     table.loc[:3, ["channel", "kind", "label"]] = "rarity"
     table.columns = [table.columns[0], *MARKUP, *table.columns[5:]]
-    result = auditor.audit(table, ignore=["kind"], labels="label")
+    result = auditor.audit(table, profile=["kind"], labels="label")
     title = '</title><u>"T"</u>'
     page, report = render_html(result, Style(title)), Pdf(result, title=title)
     typed = [*MARKUP, "<b>young</b>", "<i>rich</i>", "&amp;", title]

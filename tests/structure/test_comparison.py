@@ -1,10 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from auditor.indices.labels import external
 from sklearn import metrics
 from sklearn.datasets import make_blobs
 
+from auditor.indices.labels import external
 from auditor.metrics.measure import Undefined
 from auditor.structure.clusterers.records import Partition
 from auditor.structure.comparison import compare

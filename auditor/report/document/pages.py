@@ -28,6 +28,7 @@ from auditor.report.document.traits import Trait, isolated, strongest, traits_of
 from auditor.report.record import AuditRecord
 from auditor.report.style import Style
 from auditor.segments import FEWEST_ROWS
+from auditor.table import PROFILED
 
 ROOT = "report.html"
 DEFAULT_TITLE = "Does this table contain groups?"
@@ -47,6 +48,7 @@ class Context(TypedDict):
     steps: list[str]
     portraits: Sequence[Portrait]
     used_traits: Sequence[Trait]
+    #: Of the columns that --profile names.
     ignored_traits: Sequence[Trait]
 
 
@@ -81,8 +83,8 @@ def _blaming(templates: Path | None) -> Iterator[None]:
 def _context(record: AuditRecord, style: Style) -> Context:
     described = portraits(record)
     used = traits_of(record, (column for column in record.columns if column.used))
-    unused = traits_of(record, (column for column in record.columns if column.reason == "ignored"))
-    ignored = strongest(unused, HEAT_MAP_ROWS)
+    unused = traits_of(record, (column for column in record.columns if column.reason == PROFILED))
+    profiled = strongest(unused, HEAT_MAP_ROWS)
     named = {column for portrait in described for column in portrait.columns}
     return {
         "record": record,
@@ -90,10 +92,10 @@ def _context(record: AuditRecord, style: Style) -> Context:
         "explanation": wording.explain(record),
         "title": style.title or DEFAULT_TITLE,
         "logo": _logo(style.logo) if style.logo else None,
-        "steps": next_steps(record, described, ignored),
+        "steps": next_steps(record, described, profiled),
         "portraits": described,
         "used_traits": strongest(used, HEAT_MAP_ROWS, named),
-        "ignored_traits": ignored,
+        "ignored_traits": profiled,
     }
 
 

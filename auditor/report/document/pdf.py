@@ -11,7 +11,9 @@ from auditor.errors import InputError
 NO_PANGO = (
     "A PDF needs the pango library, which could not be loaded. Install it with "
     "`sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0` on Debian or "
-    "Ubuntu, or `brew install pango` on macOS. --html gives the same report without it."
+    "Ubuntu, or `brew install pango` on macOS. On Windows, install MSYS2, run `pacman -S "
+    "mingw-w64-x86_64-pango` in its shell, and set WEASYPRINT_DLL_DIRECTORIES to its mingw64\\bin "
+    "folder. --html gives the same report without it."
 )
 
 

@@ -10,18 +10,18 @@ from auditor.report.record import AuditRecord
 from auditor.report.wording import explain
 from auditor.table import Kind
 
-#: An ignored column is worth a step when this share of its variation lies between segments.
+#: A profiled column is worth a step when this share of its variation lies between segments.
 TELLING = 0.02
 NAMED_COLUMNS = 3
 
 
 def next_steps(
-    record: AuditRecord, portraits: Sequence[Portrait], ignored: Sequence[Trait]
+    record: AuditRecord, portraits: Sequence[Portrait], profiled: Sequence[Trait]
 ) -> list[str]:
-    """`ignored` are traits of the ignored columns, the most telling first."""
+    """`profiled` are traits of the profiled columns, the most telling first."""
     own: list[str] = []
     if record.decision.cause is Cause.RULES_PASSED and portraits:
-        own += _for_segments(portraits, ignored)
+        own += _for_segments(portraits, profiled)
     elif record.decision.cause is Cause.ONE_POPULATION:
         scales = [shortened(c.name) for c in record.columns if c.used and c.kind is Kind.NUMBER]
         if named := listing(scales, longest=NAMED_COLUMNS + 1):
@@ -31,12 +31,12 @@ def next_steps(
     return [*own, *explain(record).advice]
 
 
-def _for_segments(portraits: Sequence[Portrait], ignored: Sequence[Trait]) -> Iterator[str]:
+def _for_segments(portraits: Sequence[Portrait], profiled: Sequence[Trait]) -> Iterator[str]:
     firsts = dict.fromkeys(shortened(p.columns[0]) for p in portraits if p.columns)
     leading = listing(list(firsts)[:NAMED_COLUMNS])
     tell = f", and tell them apart first by {leading}" if leading else ""
     yield f"Plan for {len(portraits)} segments instead of one average{tell}."
-    if ignored and (trait := ignored[0]).strength >= TELLING:
+    if profiled and (trait := profiled[0]).strength >= TELLING:
         pairs = zip(trait.values, portraits, strict=True)
         known = [(value, p.segment.number) for value, p in pairs if value is not None]
         high, low = (f"{trait.shown(v)} in segment {n}" for v, n in (max(known), min(known)))
