@@ -73,8 +73,9 @@ def _from_array(array: "np.ndarray[Any, Any]") -> pd.DataFrame:
 
 def _open_pandas(frame: pd.DataFrame) -> Source:
     check_width("The table", frame.shape[1])
-    # Arrow shares the frame's memory. While this copy lives, pandas 3 copies before it writes.
-    frame = frame.copy(deep=False)
+    # Arrow shares the frame's memory. While a shallow copy lives, pandas 3 copies before it
+    # writes, but pandas 2 would change the rows that are still to be labelled.
+    frame = frame.copy(deep=pd.__version__.startswith("2."))
     # An index with a name is how pandas holds a key.
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
     keys = [pd.Series(frame.index.get_level_values(frame.index.names.index(n))) for n in levels]

@@ -93,6 +93,14 @@ def test_parquet_keeps_the_keys_type(keys):
         pd.testing.assert_series_equal(segments(source, "s.parquet", key="id")["id"], frame["id"])
 
 
+def test_keys_outlive_changes_to_the_frame():
+    frame = pd.read_csv("customers.csv").assign(customer_id=np.arange(600))
+    result = auditor.audit(frame)
+    frame.loc[:9, "customer_id"] = -1
+    result.write_segments("s.csv")
+    assert pd.read_csv("s.csv")["customer_id"].tolist() == list(range(600))
+
+
 def test_plain_integers_in_a_file_and_an_index_join_as_integers():
     frame = FRAME.assign(id=NUMBERS + 118_000_000_000)
     frame.to_excel("t.xlsx", index=False)

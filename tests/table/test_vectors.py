@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import polars
+import pyarrow
 import pytest
 
 from auditor.table import as_matrix, read_table
@@ -33,6 +34,8 @@ WRITERS = {
 
 @pytest.mark.parametrize("name", [None, *WRITERS])
 def test_vectors_are_one_column_in_every_format(tmp_path, name):
+    if name == "fixed.parquet" and pyarrow.__version__.startswith("18."):
+        pytest.skip("the oldest pyarrow cannot read a blank among lists of a fixed size")
     if name:
         WRITERS[name](tmp_path / name)
     table = read_table(tmp_path / name if name else FRAME)
