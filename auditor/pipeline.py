@@ -12,14 +12,14 @@ from auditor._utils.threads import one_thread
 from auditor._utils.versions import versions
 from auditor.baseline import compare, read_baseline
 from auditor.config import Request, is_path, prepare
-from auditor.features import encodings
+from auditor.features import encode
 from auditor.gate import Gate
 from auditor.io import is_query
 from auditor.report import Provenance
 from auditor.result import Audit
-from auditor.segments import Labeller, describe, divide, published
+from auditor.segments import Labeller, find_segments, published
 from auditor.separation import find_valley
-from auditor.structure import Ingredients, find_structure
+from auditor.structure import find_structure
 from auditor.table import read_table, table_measures
 
 
@@ -64,30 +64,23 @@ def run(request: Request, progress: Callable[[str], None] | None = None) -> Audi
     baseline = None if request.baseline is None else read_baseline(request.baseline)
 
     watch.start("reading the table")
-    settings, seed, smallest = request.settings, request.seed, request.settings.smallest_segment
+    settings, seed = request.settings, request.seed
     table = read_table(
         request.source, request.reading, schema=request.schema, seed=seed, **request.roles
     )
+    gate = Gate(request.pack.rules, request.fail_on, has_baseline=baseline is not None)
     with one_thread():
         watch.start("encoding the columns")
-        candidates = encodings(table)
+        features = encode(table)
         watch.start("testing for a valley between groups")
-        valley = find_valley(candidates, smallest, seed)
-        watch.start("finding the segments")
-        division = divide(valley, smallest, seed)
+        valley = find_valley(table, features, settings.smallest_segment, seed)
         watch.start("embedding and clustering the rows")
-        divider, encoded = division.divider, valley.encoded
-        given = Ingredients(table, encoded, divider.filled, division.axes, settings, seed)
-        components = divider.rows @ divider.principal.axes
-        structure = find_structure(given, division.segmentation.labels, components)
-
-        watch.start("applying the rules")
-        gate = Gate(request.pack.rules, request.fail_on, has_baseline=baseline is not None)
+        structure = find_structure(table, features, settings, seed)
         gate = gate.given(table_measures(table), valley.measures, structure.measures)
-        columns = encoded.columns(table)
-        segments = describe(
-            table, columns, division, structure.points, structure.rows, accepted=gate.accepts_groups
-        )
+        watch.start("finding the segments")
+        segments = find_segments(table, valley, structure, settings, accepted=gate.accepts_groups)
+    watch.start("applying the rules")
+    columns = valley.columns
     gate, profiles, changes = gate.given(segments.measures), segments.profiles, None
     if baseline:
         used = [column.name for column in columns if column.used]
@@ -103,9 +96,10 @@ def run(request: Request, progress: Callable[[str], None] | None = None) -> Audi
         columns=columns,
         violations=table.violations,
         findings=table.findings,
-        entity=encoded.entity,
+        entity=valley.features.entity,
         separation=valley.separation,
         profiles=profiles,
+        tree=segments.segmentation.tree,
         drivers=segments.drivers,
         points=structure.map,
         point_segments=numbers[segments.segmentation.labels[structure.rows]],
@@ -123,6 +117,6 @@ def run(request: Request, progress: Callable[[str], None] | None = None) -> Audi
             request.command,
             watch.timings(),
         ),
-        labeller=Labeller(table, segments.segmentation, numbers, divider.slices),
+        labeller=Labeller(table, segments.segmentation, numbers, segments.slicer),
         inputs=request.inputs,
     )

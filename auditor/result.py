@@ -25,6 +25,13 @@ class Audit(AuditRecord):
         """Every row's segment, on the frame's index. All are 0 where no groups were found."""
         return self.labeller.series()
 
+    def slices(self, k: int | None = None) -> pd.Series:
+        """Every row's slice: the best division into `k`, whether or not the table has groups.
+
+        Without `k`, the number is chosen whose slices come back best on other samples.
+        """
+        return self.labeller.slices(k)
+
     @property
     def reasons(self) -> tuple[str, ...]:
         """Why the verdict is what it is, in sentences, the main one first."""

@@ -1,11 +1,11 @@
 """How well clusterers recover planted groups from the autoencoder and from linear embeddings."""
 
 import numpy as np
+from auditor.segments.dividing import Divider
 from sklearn.metrics import adjusted_rand_score
 
 from auditor.config.settings import Settings
 from auditor.features.encoding import encode
-from auditor.segments.dividing import Divider
 from auditor.structure.clusterers import run_clusterers
 from auditor.structure.embedding.mixed import embed, principal
 from auditor.structure.graph import build_graph

@@ -242,7 +242,7 @@ def free_shipping(rng, n):
 def branch_readings(rng, n):
     branch = rng.integers(40, size=n)
     values = cloud(rng, 40, 5)[branch] + 0.1 * rng.normal(size=(n, 5))
-    return frame(values).join(text_frame(branch[:, None]))
+    return frame(values).assign(branch_id=branch + 100)
 
 
 def night_shift(rng, n):

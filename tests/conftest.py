@@ -13,7 +13,7 @@ from auditor.gate import Gate
 from auditor.table import read_table
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
-SLOW_STAGES = ("encodings", "find_valley", "divide", "find_structure")
+SLOW_STAGES = ("encode", "find_valley", "find_structure", "find_segments")
 
 _results = {}
 
@@ -49,12 +49,12 @@ def workplace(tmp_path, monkeypatch):
 
     def reading(*arguments, **keywords):
         table = read_table(*arguments, **keywords)
-        audited[:] = table.fingerprint, table.columns, table.entity, keywords["seed"]
+        audited[:] = table.fingerprint, table.columns, table.entity, table.labels, keywords["seed"]
         return table
 
     def remembering(name, stage):
         def remembered(*arguments, **keywords):
-            plain = [getattr(each, "settings", each) for each in (*arguments, *keywords.values())]
+            plain = (*arguments, *keywords.values())
             key = (name, *audited, *(a for a in plain if isinstance(a, Settings | float | int)))
             if key not in _results:
                 _results[key] = stage(*arguments, **keywords)

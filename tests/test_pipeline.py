@@ -44,7 +44,7 @@ def test_segments_lie_on_the_index_and_outlive_changes_to_the_frame():
 
 
 def test_groups_that_the_rules_reject_are_nowhere_in_the_result(forge):
-    forge({"agreement.nmi": 0.0})
+    forge({"graph.modularity": 0.0})
     result = auditor.audit("customers.csv", labels="channel")
     assert result.verdict == "fail"
     assert set(result.segments) == set(result.point_segments) == {0}

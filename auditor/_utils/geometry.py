@@ -7,6 +7,10 @@ from auditor._utils.arrays import Floats, Ints, Mask
 
 #: Up to this size a full eigendecomposition is quicker than iterating.
 EXACT_EIGEN = 100
+#: Distances held at once, which stay in the processor's cache.
+BLOCK_CELLS = 2**17
+#: Up to this many, repeated minima are several times quicker than a partial sort.
+FEW_NEIGHBOURS = 10
 SEEDING_ROWS = 300
 #: From a start as good as Ward's, later steps move few rows.
 ROUNDS = 4
@@ -26,6 +30,39 @@ def nearest(points: Floats, centres: Floats) -> Ints:
     closeness -= np.einsum("ij,ij->i", centres, centres) / 2
     labels: Ints = closeness.argmax(axis=1)
     return labels
+
+
+def nearest_neighbours(points: Floats, others: Floats | None, count: int) -> tuple[Ints, Floats]:
+    """For each point, its `count` nearest among the others, nearest first: places and squared
+    distances. Without others, they are sought among the points, each point itself aside.
+
+    scikit-learn's search is no faster at these sizes, and importing it takes most of a second.
+    """
+    among = points if others is None else others
+    count = min(count, len(among) - (others is None))
+    places, squares = np.empty((len(points), count), np.intp), np.empty((len(points), count))
+    rows = max(1, BLOCK_CELLS // len(among))
+    for start in range(0, len(points), rows):
+        block = squared_distances(points[start : start + rows], among)
+        if others is None:
+            np.fill_diagonal(block[:, start:], np.inf)
+        places[start : start + rows], squares[start : start + rows] = smallest(block, count)
+    return places, squares
+
+
+def smallest(distances: Floats, count: int) -> tuple[Ints, Floats]:
+    """The places and values of each row's `count` smallest distances, rising. It spoils them."""
+    rows = np.arange(len(distances))[:, None]
+    if count <= FEW_NEIGHBOURS:
+        places, values = np.empty((len(rows), count), np.intp), np.empty((len(rows), count))
+        for rank in range(count):
+            places[:, rank] = nearest = distances.argmin(axis=1)
+            values[:, rank] = distances[rows[:, 0], nearest]
+            distances[rows[:, 0], nearest] = np.inf
+        return places, values
+    places = np.argpartition(distances, count - 1, axis=1)[:, :count]
+    places = places[rows, distances[rows, places].argsort(axis=1)]
+    return places, distances[rows, places]
 
 
 def consecutive(labels: Ints) -> Ints:
@@ -109,6 +146,13 @@ def covariance(points: Floats) -> Floats:
     return spread
 
 
+def split_variances(ordered: Floats) -> Floats:
+    """For each sorted column, the variance between the two sides of its best split."""
+    below = np.arange(1, len(ordered), dtype=np.float32)[:, None]
+    sums = (ordered - ordered.mean(axis=0)).cumsum(axis=0)[:-1]
+    return np.asarray((sums**2 / (below * (len(ordered) - below))).max(axis=0))
+
+
 def varying(columns: Floats) -> Mask:
     """The columns that hold two different values, blanks aside."""
     varies: Mask = np.fmin.reduce(columns) < np.fmax.reduce(columns)
@@ -130,3 +174,14 @@ def dips(density: Floats, light: float) -> Floats:
     rim = np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1])
     depths: Floats = (rim - density) / (rim + light)
     return depths
+
+
+def linked_sides(points_or_distances: Floats) -> tuple[Mask, Floats]:
+    """Every cut of the single-linkage tree: the leaves on one side, and the gap that it crosses."""
+    links = linkage(points_or_distances, "single")
+    joins, leaves = links[:, :2].astype(int), len(links) + 1
+    members = np.eye(2 * leaves - 1, leaves, dtype=bool)
+    for node, (first, second) in enumerate(joins.tolist(), leaves):
+        members[node] = members[first] | members[second]
+    # The root's two branches are the same cut.
+    return members[joins.ravel()[:-1]], links[:, 2].repeat(2)[:-1]

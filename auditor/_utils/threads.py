@@ -1,23 +1,20 @@
 """Keeps the numerical libraries to one thread while an audit measures."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 
-import torch
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import threadpool_limits
 
-#: Finding the loaded libraries takes longer than auditing a small table, so it is done once.
-_controller = cache(ThreadpoolController)
+_measuring = threading.RLock()
 
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """The matrices are too small to gain from more, and sums then do not depend on the cores."""
-    before = torch.get_num_threads()
-    try:
-        with _controller().limit(limits=1):
-            torch.set_num_threads(1)
-            yield
-    finally:
-        torch.set_num_threads(before)
+    """The matrices are too small to gain from more, and sums then do not depend on the cores.
+
+    The limit is the whole process's, so audits in several threads take turns. They would mostly
+    wait for each other anyway, as their many small steps hold Python's own lock.
+    """
+    with _measuring, threadpool_limits(1, "blas"):
+        yield

@@ -12,7 +12,7 @@ from auditor.gate import Verdict
 from auditor.segments import Description, Levels, Numbers, Profiles, Segment
 
 #: Raised only when a key changes its meaning or goes. Every earlier version must stay readable.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)

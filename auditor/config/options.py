@@ -40,6 +40,7 @@ AUDIT = {
     "seed": Option(int, "N", "seed of every random draw (default: 0)"),
     "cutoffs": Option(list[float], "X", "a fixed similarity cut-off; may be repeated", "cutoff"),
     "smallest_segment": Option(float, "SHARE", "the least share of the rows in a segment"),
+    "max_segments": Option(int, "K", "merge the segments until there are at most K"),
 }
 
 READING = {

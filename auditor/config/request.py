@@ -85,6 +85,7 @@ def prepare(source: Any, options: Mapping[str, Any]) -> Request:
             pack.settings,
             cutoffs=tuple(map(float, values.get("cutoffs", pack.settings.cutoffs))),
             smallest_segment=float(values.get("smallest_segment", pack.settings.smallest_segment)),
+            max_segments=values.get("max_segments"),
         ),
         fail_on=Severity(fail_on),
         seed=seed,

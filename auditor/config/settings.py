@@ -17,6 +17,8 @@ class Settings:
     cutoffs: tuple[float, ...] = ()
     #: The least share of the rows that counts as a segment.
     smallest_segment: float = 0.02
+    #: More segments than this are merged up their tree.
+    max_segments: int | None = None
 
     def __post_init__(self) -> None:
         if self.recipe not in ("default", "paper"):
@@ -29,3 +31,5 @@ class Settings:
                 "The smallest segment is a share of the rows above 0 and below 0.5, "
                 f"such as 0.05 for 5%, not {self.smallest_segment}."
             )
+        if self.max_segments is not None and self.max_segments < 2:
+            raise InputError(f"The most segments must be 2 or more, not {self.max_segments}.")

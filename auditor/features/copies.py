@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from auditor._utils.arrays import Floats, Ints, Mask
-from auditor._utils.geometry import squared_distances
-from auditor.features.jumps import FEW_VALUES
+from auditor._utils.geometry import nearest_neighbours
+from auditor.features.steps import FEW_VALUES
 
 #: Equal rows are natural unless the columns allow this many different rows for each one seen.
 ROOM = 5
@@ -24,7 +24,6 @@ CLUMPED_SHARE = 0.1
 #: Clumps vary, and those that show a sharp step are the tighter ones.
 CLUMP_MARGIN = 1.6
 PROBED_ROWS = 300
-BLOCK_ROWS = 1000
 
 
 def without_copies(values: Floats, is_number: Mask) -> Ints:
@@ -52,11 +51,9 @@ def without_near_copies(matrix: Floats, numbers: int) -> Ints:
     radius = _clump_radius(points) if _finely_measured(matrix[:, :numbers]) else None
     if radius is None:
         return np.arange(len(points))
-    copied = []
-    for at in range(0, len(points), BLOCK_ROWS):
-        squares = squared_distances(points[at : at + BLOCK_ROWS], points[: at + BLOCK_ROWS])
-        copied.append(np.tril(squares < radius**2, at - 1).any(axis=1))
-    return np.flatnonzero(~np.concatenate(copied))
+    places, squares = nearest_neighbours(points, None, LARGEST_CLUMP)
+    earlier = places < np.arange(len(points))[:, None]
+    return np.flatnonzero(~(earlier & (squares < radius**2)).any(axis=1))
 
 
 def _distinct(values: Floats) -> Ints:
@@ -72,8 +69,7 @@ def _clump_radius(points: Floats) -> float | None:
     """How far near copies lie apart, going by the rows whose neighbours show a sharp step."""
     if len(points) <= 3 * LARGEST_CLUMP:
         return None
-    squares = squared_distances(points[:PROBED_ROWS], points)
-    squares = np.sort(np.partition(squares, LARGEST_CLUMP, axis=1)[:, : LARGEST_CLUMP + 1])[:, 1:]
+    squares = nearest_neighbours(points[:PROBED_ROWS], points, LARGEST_CLUMP + 1)[1][:, 1:]
     steps = squares[:, :-1] < CLUMP_TIGHTNESS**2 * squares[:, 1:]
     clumped = steps.any(axis=1)
     if clumped.mean() < CLUMPED_SHARE:

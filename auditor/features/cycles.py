@@ -1,55 +1,54 @@
-"""Hours, months and angles wrap round, which tears apart a population across the seam."""
+"""Hours, months and angles wrap round, which tears apart a population that lies across the seam.
 
+Values alone cannot tell a cycle from two extremes, so the column's name or the user decides.
+"""
+
+import re
 from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from auditor._utils.arrays import Floats
-from auditor.features.jumps import HEAVY_SHARE, is_spike
 
-#: Months, hours, days of the month and weeks, when they are whole numbers that fill the cycle.
-COUNTED_PERIODS = (12, 24, 31, 52, 53)
-#: Hours with a fraction, degrees, days of the year, and minutes and seconds of the day.
-MEASURED_PERIODS = (24, 360, 366, 1440, 86_400)
-#: The values must reach this far round: times that are rounded to the hour just do.
-FILLED = 0.955
+#: In the singular: `hour` is a time of day, and `hours` a duration.
+CYCLIC_NAME = re.compile(
+    r"(?<![a-z])(?<!per.)(hour|month|week|weekday|dow|day.?of.?(week|month|year)|time.?of.?day"
+    r"|angle|direction|dir|bearing|heading|azimuth|phase|hue|longitude|long?|lng)(?![a-z])"
+)
+#: A turn, radians, weekdays, months, hours, days, weeks, minutes, degrees, and parts of a day.
+PERIODS = np.array([1, 2 * np.pi, 7, 12, 24, 31, 52, 53, 60, 360, 366, 1440, 86_400])
 BINS = 24
-#: Both ends must be this many times as crowded as the thinnest place.
-CROWDED = 2
 
 
 class Cycle(NamedTuple):
     period: float
-    #: The thinnest place, where the cycle is cut open instead.
+    #: The thinnest place, where the cycle is cut open in place of its seam.
     start: float
 
     def opened(self, values: Floats) -> Floats:
         return np.where(values < self.start, values + self.period, values)
 
 
-def find_cycle(values: Floats) -> Cycle | None:
-    """None unless the values fill a usual cycle and run smoothly across its seam."""
-    period, low = _period(values), float(values.min())
-    if period is None:
+def is_named_like_a_cycle(name: str) -> bool:
+    return CYCLIC_NAME.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()) is not None
+
+
+def find_cycle(values: Floats, *, declared: bool) -> Cycle | None:
+    """Where to open a cyclic column; None if its values do not lie across the seam of a period.
+
+    A declared cycle in an unusual unit is taken to fill its period.
+    """
+    low, span = float(values.min()), float(np.ptp(values))
+    whole = bool((values == np.round(values)).all())
+    reach = span + (whole and span < BINS * 3)
+    fitting = PERIODS[(reach <= 1.001 * PERIODS) & (reach >= (1 - 1 / BINS) * PERIODS)]
+    if not len(fitting) and not declared:
         return None
-    bins = period if period < MEASURED_PERIODS[1] else BINS
+    period = float(fitting[0]) if len(fitting) else reach * (1 + 1 / len(values))
+    bins = round(period) if whole and period < BINS * 3 else BINS
     counts = np.bincount(((values - low) * bins / period + 1e-9).astype(int) % bins, minlength=bins)
-    ends = counts[[0, -1]]
-    # An end that is a spike may be a cap or a floor, and is blurred as one.
-    if bins == period and is_spike(ends, counts[[1, -2]]).all():
-        return None
     density = gaussian_filter1d(counts.astype(float), bins / BINS, mode="wrap")
-    if ends.min() < max(CROWDED * (density.min() + 1), HEAVY_SHARE * len(values)):
+    if density[0] <= 2 * (density.min() + 1):
         return None
     return Cycle(period, low + int(density.argmin()) * period / bins)
-
-
-def _period(values: Floats) -> int | None:
-    low, high = values.min(), values.max()
-    whole = bool((values == np.round(values)).all())
-    if whole and low in (0, 1) and high - low + 1 in COUNTED_PERIODS:
-        return int(high - low + 1)
-    # Whole hours never hold both 0 and 24.
-    periods = MEASURED_PERIODS[1:] if whole else MEASURED_PERIODS
-    return next((p for p in periods if low >= 0 and high <= p and high - low >= FILLED * p), None)

@@ -12,6 +12,8 @@ import numpy as np
 
 from auditor._utils.arrays import Floats, Ints, Mask
 
+#: Agreement that marks a copy. Categories that name one group 96% of the time stay near 0.85.
+FIXED = 0.96
 #: Unless chance would give this much difference in all, agreement proves nothing.
 LEAST_EVIDENCE = 6
 #: Comparisons of cells for one screening of all pairs of variables: a tenth of a second.

@@ -1,15 +1,14 @@
 """Encodes typed rows as a matrix: scaled numbers first, then a block of indicators a category."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from auditor._utils.arrays import Floats, Ints, Mask
-from auditor.features.jumps import jump
-from auditor.features.numbers import NumberScale, fit_scale
+from auditor.features.design import Design
+from auditor.features.scales import NumberScale, fit_scale
 from auditor.features.variables import Variable
 
 #: How far apart two levels lie: as far as the values of an even flag that is scaled like a number.
@@ -19,43 +18,22 @@ MOST_INDICATORS = 1000
 
 
 @dataclass(frozen=True)
-class Design:
-    """What each column of an encoded matrix stands for."""
-
-    #: The variable behind each column. The first `numbers` variables are one column wide.
-    variable: Ints
-    numbers: int
-    #: For a number its jump; for an indicator its height.
-    jumps: Floats
-    #: The share of rows at each indicator; 0 for numbers.
-    shares: Floats
-
-    @cached_property
-    def starts(self) -> Ints:
-        """The first column of each variable."""
-        return np.flatnonzero(np.diff(self.variable, prepend=-1))
-
-    def within(self, rows: Floats) -> "Design":
-        """The design for part of the rows, in which a spike may stand further from the rest."""
-        jumps = self.jumps.copy()
-        for at in np.flatnonzero(jumps[: self.numbers]):
-            values = rows[:, at]
-            jumps[at] = max(jumps[at], jump(values[~np.isnan(values)], coded=False))
-        return replace(self, jumps=jumps)
-
-    def keeping(self, columns: Mask) -> "Design":
-        variable = np.unique(self.variable[columns], return_inverse=True)[1]
-        numbers = int(columns[: self.numbers].sum())
-        return Design(variable, numbers, self.jumps[columns], self.shares[columns])
-
-
-@dataclass(frozen=True)
 class Encoder:
     variables: tuple[Variable, ...]
     scales: tuple[NumberScale, ...]
     #: The level code that each indicator stands for; 0 for numbers.
     codes: Ints
     design: Design
+
+    def keeping(self, columns: Mask) -> "Encoder":
+        """The encoder of these columns alone, which make up whole variables."""
+        kept = np.unique(self.design.variable[columns])
+        return Encoder(
+            tuple(self.variables[at] for at in kept),
+            tuple(self.scales[at] for at in kept if at < len(self.scales)),
+            self.codes[columns],
+            self.design.keeping(columns),
+        )
 
     def __call__(self, frame: pd.DataFrame) -> Floats:
         """Encodes rows around a centre of 0, with NaN across the columns of a blank."""
@@ -69,7 +47,7 @@ class Encoder:
                 continue
             block = slice(design.starts[at], ends[at])
             is_set = self.codes[block, None] == values
-            matrix[block] = (is_set - design.shares[block, None]) * design.jumps[block, None]
+            matrix[block] = (is_set - design.shares[block, None]) * design.steps[block, None]
             matrix[block, np.isnan(values)] = np.nan
         return np.ascontiguousarray(matrix.T)
 
@@ -82,14 +60,14 @@ def fit_encoder(variables: list[Variable], values: Floats) -> Encoder:
     ]
     numbers = [pair for pair in known if pair[0].is_number]
     categories = [pair for pair in known if not pair[0].is_number]
-    scales = [fit_scale(column, number.kind) for number, column in numbers]
-    rows = [(at, 0, scale.jump, 0.0) for at, scale in enumerate(scales)]
+    scales = [fit_scale(column, number) for number, column in numbers]
+    rows = [(at, 0, scale.step, 0.0) for at, scale in enumerate(scales)]
     counts = [np.bincount(column.astype(int)) for _, column in categories]
     for at, (count, codes) in enumerate(zip(counts, _indicated(counts), strict=True), len(numbers)):
         height = LEVEL_DISTANCE / np.sqrt(min(len(codes), 2))
         rows += [(at, code, height, count[code] / count.sum()) for code in codes]
-    variable, code, jumps, shares = map(np.array, zip(*rows, strict=True))
-    design = Design(variable, len(numbers), jumps.astype(np.float32), shares.astype(np.float32))
+    variable, code, steps, shares = map(np.array, zip(*rows, strict=True))
+    design = Design(variable, len(numbers), steps.astype(np.float32), shares.astype(np.float32))
     return Encoder(tuple(pair[0] for pair in numbers + categories), tuple(scales), code, design)
 
 

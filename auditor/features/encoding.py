@@ -1,120 +1,235 @@
-"""Turns a table's sample into a matrix in which distance means something."""
+"""Chooses the columns and the rows that count, and encodes them."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from auditor._utils.arrays import Floats, Ints, Mask
 from auditor._utils.geometry import varying
+from auditor._utils.text import listing
 from auditor.errors import InputError
-from auditor.features.copies import without_near_copies
-from auditor.features.derived import find_derived, stepped_results
-from auditor.features.derived.calendar import find_calendar_parts
+from auditor.features.artefacts import Examiner
+from auditor.features.blanks import fill_blanks
+from auditor.features.copies import without_copies, without_near_copies
+from auditor.features.dependence import Ranked
 from auditor.features.encoder import Encoder, fit_encoder
-from auditor.features.entities import find_entities
-from auditor.features.variables import Selection, variables_of
-from auditor.features.zeros import find_empty_zeros
-from auditor.table import Column, Kind, Table
+from auditor.features.entities import (
+    FEWEST_ENTITIES,
+    ROWS_AN_ENTITY,
+    find_entities,
+    firsts,
+    key_values,
+    thin_series,
+)
+from auditor.features.redundancy import (
+    find_determined,
+    find_formulas,
+    find_repeats,
+    find_shared_zeros,
+)
+from auditor.features.variables import Selection, Variable, variables_of
+from auditor.table import Column, Kind, Table, as_matrix
 
 #: Past this share of blanks, a column would be mostly copies of its few known values.
 BLANKEST_COLUMN = 2 / 3
-#: Likewise for a row this blank or with so few values. It gets a segment but gives no evidence.
-BLANKEST_ROW = 0.8
-FEWEST_KNOWN = 3
+#: A row with fewer values than this share, or than three, gets a segment but gives no evidence.
+FEWEST_KNOWN = 0.2
 
 
 @dataclass(frozen=True)
-class Encoded:
-    #: One row for each row of the sample, with NaN for blanks.
+class Features:
+    #: One row for each row of the table's sample, with NaN for blanks.
     matrix: Floats
-    #: The same rows of the numbers alone, as they were written.
-    numbers: Floats
     encoder: Encoder
-    #: The rows that count as evidence, one for each entity, in the sample's random order.
+    #: The rows that count as evidence, one for each entity, in an order that is as good as random.
     independent: Ints
-    #: How rows of one entity were recognised; None where every row stands alone.
+    #: How rows that depend on each other were recognised; None where every row stands alone.
     entity: str | None
     #: Columns that were left out because others determine them, with the reason.
     derived: Mapping[str, str]
     #: Columns that were left out because they say too little, with the reason.
     uninformative: Mapping[str, str]
-    #: Columns that repeat with an entity and may only have been looked up.
-    attributes: tuple[str, ...]
 
-    @property
-    def left_out(self) -> dict[str, str]:
-        return {**self.uninformative, **self.derived}
+    def filled(self, most: int) -> Floats:
+        """The first independent rows, with their blanks filled alike on every call."""
+        rows = self.matrix[self.independent[:most]]
+        return fill_blanks(rows, rows, self.encoder.design, np.random.default_rng(0))
+
+    def examiner(self, table: Table) -> Examiner:
+        """The independent rows, ready for the questions that are put to a cut."""
+        used = Selection(table.sample, list(self.encoder.variables))
+        return Examiner.of(
+            self.encoder, used.values[self.independent], self.matrix[self.independent]
+        )
+
+    def without(self, reasons: Mapping[int, str]) -> "Features":
+        """The features with these variables set aside too."""
+        variables = self.encoder.variables
+        named = {name: why for at, why in reasons.items() for name in variables[at].columns}
+        kept = ~np.isin(self.encoder.design.variable, list(reasons))
+        if not kept.any():
+            return replace(
+                self, matrix=np.zeros_like(self.matrix), derived={**self.derived, **named}
+            )
+        return replace(
+            self,
+            matrix=np.ascontiguousarray(self.matrix[:, kept]),
+            encoder=self.encoder.keeping(kept),
+            derived={**self.derived, **named},
+        )
 
     def columns(self, table: Table) -> tuple[Column, ...]:
         """The table's columns, each with the reason why it is not among the features, if any."""
+        left_out = {**self.uninformative, **self.derived}
         return tuple(
-            replace(column, used=False, reason=self.left_out[column.name])
-            if column.name in self.left_out
+            replace(column, used=False, reason=left_out[column.name])
+            if column.name in left_out
             else column
             for column in table.columns
         )
 
 
-def encodings(table: Table) -> list[Encoded]:
-    """The table as one row for each entity and, where those may be lookups, row by row as well."""
-    first = encode(table)
-    return [first, encode(table, first.attributes)] if first.attributes else [first]
-
-
-def encode(table: Table, looked_up: Collection[str] = ()) -> Encoded:
+def encode(table: Table) -> Features:
     sample = table.sample
-    kinds = {c.name: c.kind for c in table.columns if c.used and c.name not in looked_up}
-    used = Selection(sample, variables_of(sample, kinds))
-    uninformative = dict.fromkeys(
-        looked_up, "is looked up: it repeats on rows that are otherwise unalike"
+    used = Selection(sample, variables_of(sample, [c for c in table.columns if c.used]))
+    uninformative = used.drop(_constant(used.values), "has one value in the rows drawn")
+    uninformative |= used.drop(_mostly_blank(used), "is mostly blank")
+    keys = {c.name: key_values(sample[c.name]) for c in table.columns if c.kind is Kind.KEY}
+    entity, rows = _independent_rows(table, used, keys)
+    uninformative |= used.drop(_constant(used.values[rows]), "has one value for all entities")
+    redundant = _redundant(used, rows, keys)
+    uninformative |= used.drop(
+        _mostly_blank(used) | ~varying(used.values[rows]),
+        "is mostly zero, along with another column",
     )
-    uninformative |= used.drop(_constant(used.values), "has one value in the rows drawn")
-    blanks = np.isnan(used.values).mean(axis=0)
-    uninformative |= used.drop(blanks > max(BLANKEST_COLUMN, blanks.min()), "is mostly blank")
-    parts = find_calendar_parts(used.values, used.is_number, np.flatnonzero(used.are(Kind.DATE)))
-    derived = used.drop_each({at: f"determined by {used.names[by]}" for at, by in parts.items()})
+    encoder = fit_encoder(used.variables, used.values[rows])
+    features = Features(encoder(sample), encoder, rows, entity, {}, uninformative)
+    places = {variable.name: at for at, variable in enumerate(encoder.variables)}
+    copies = {places[name]: why for name, why in redundant.items() if name in places}
+    artefacts = features.examiner(table).screen(
+        {at: [places.get(name, -1) for name in by] for at, (by, _) in copies.items()}
+    )
+    features = features.without({at: why for at, (_, why) in copies.items()} | artefacts)
 
-    keys = [column.name for column in table.columns if column.kind is Kind.KEY]
-    entities = find_entities(sample, used, keys, table.entity)
-    entity, rows = entities.how, entities.rows[_telling_rows(used.values[entities.rows])]
+    # A column that was set aside may have been all that told copies apart.
+    numbers = features.encoder.design.numbers
+    is_number = np.arange(features.matrix.shape[1]) < numbers
+    apart = rows[without_copies(features.matrix[rows], is_number)]
+    apart = apart[without_near_copies(features.matrix[apart], numbers)]
+    entity = entity or ("copies of a row" if len(apart) < len(rows) else None)
+    # Ordered by the columns that remain, so that one which was set aside cannot change the result.
+    order = apart[_by_content(sample.iloc[apart], features.encoder.variables)]
+    return replace(features, entity=entity, independent=order)
+
+
+def _independent_rows(
+    table: Table, used: Selection, keys: Mapping[str, Floats]
+) -> tuple[str | None, Ints]:
+    """One row for each entity, set of copies or stretch of a series, and which it was."""
+    names, values, is_number = _with_keys(used, keys)
+    is_key = np.arange(len(names)) >= len(used.variables)
+    # In an order that the seed has no part in, so that every seed keeps the same rows and columns.
+    order = _by_content(table.sample, used.variables)
+    values, kept = values[order], used.values[order]
+    rows: Ints = np.arange(len(values))
+    how, ranked = None, Ranked.of(values, is_number)
+    if table.entity is not None:
+        how = f"rows with the same {table.entity}"
+        rows = firsts(key_values(table.sample[table.entity])[order, None])
+    elif found := find_entities(ranked, is_key):
+        at, fixed = found
+        # Two entities can share a number by accident, but hardly all of their attributes.
+        whole = fixed[np.isnan(values[:, fixed]).mean(axis=0) < 0.05]
+        naming = [at, *whole] if is_number[at] else [at]
+        how = f"rows with the same {listing((names[n] for n in naming), longest=3)}"
+        rows = firsts(values[:, naming])
+        # A row without its key may be any entity's, unless having none is the usual thing.
+        keyless = np.isnan(values[:, at])
+        rows = rows if is_key[at] and keyless.mean() > 0.5 else rows[~keyless[rows]]
+    originals = rows[without_copies(kept[rows], used.is_number)]
+    if len(originals) < len(rows):
+        how, rows = how or "copies of a row", originals
+    ranked = replace(ranked, values=ranked.values[rows])
+    counters = is_key & (ranked.distinct >= 0.9 * len(values))
+    clocks = np.flatnonzero(np.r_[used.are(Kind.DATE), counters[is_key]])
+    measured = np.flatnonzero(used.are(Kind.NUMBER))
+    for clock in clocks.tolist():
+        if (spaced := thin_series(ranked, clock, measured)) is not None:
+            how, rows = f"rows close in {names[clock]}", rows[spaced]
+            break
+    rows = rows[_telling_rows(kept[rows])]
     if len(rows) < 2:
         raise InputError(
-            f"The table has too few rows to compare once {entity or 'blank rows'} count as one."
+            f"The table has too few rows to compare once {how or 'blank rows'} count as one."
         )
-
-    amounts = find_empty_zeros(used.values, used.are(Kind.NUMBER))
-    used.take_zero_for_blank(amounts)
-    seldom = amounts & (np.isnan(used.values[rows]).mean(axis=0) > BLANKEST_COLUMN)
-    uninformative |= used.drop(seldom, "is zero in most rows, along with a count")
-    uninformative |= used.drop(_constant(used.values[rows]), "has one value for all entities")
-    derived |= used.drop_each(find_derived(used.values[rows], used.is_number, used.names))
-
-    encoder = fit_encoder(used.variables, used.values[rows])
-    matrix = encoder(sample)
-    apart = rows[without_near_copies(matrix[rows], encoder.design.numbers)]
-    if len(apart) < len(rows):
-        entity = entity or "near copies of a row"
-    numbers, attributes = used.values[:, used.is_number], entities.attributes
-    return Encoded(matrix, numbers, encoder, apart, entity, derived, uninformative, attributes)
+    return how, order[rows]
 
 
-def telling_columns(rows: Floats, numbers: Floats) -> Mask:
-    """The encoded columns that say something of their own about this part of the rows.
+def _redundant(
+    used: Selection, rows: Ints, keys: Mapping[str, Floats]
+) -> dict[str, tuple[list[str], str]]:
+    """Maps each variable that says again what others say to those others, and to the reason.
 
-    One that does not apply here holds only what other rows lent it. One that is a multiple of a
-    count here repeats its steps, though other groups have other multiples.
+    Zeros that several amounts share become blanks in all but one.
     """
-    telling: Mask = np.isnan(rows).mean(axis=0) <= BLANKEST_COLUMN
-    known = np.flatnonzero(telling[: numbers.shape[1]])
-    telling[known[stepped_results(numbers[:, known])]] = False
-    return telling
+    names, values, is_number = _with_keys(used, keys)
+    ranked = Ranked.of(values[rows], is_number)
+    free = np.r_[~used.declared, np.zeros(len(keys), bool)]
+    # What goes with a key of few rows, such as a product's category, is a trait like any other.
+    sources = ranked.distinct < max(len(rows) / ROWS_AN_ENTITY, FEWEST_ENTITIES)
+    sources[: len(used.variables)] = True
+    found = find_determined(ranked, sources, free)
+    reasons = {at: ([names[by]], f"determined by {names[by]}") for at, by in found.items()}
+
+    def numbers() -> Ints:
+        measured = np.flatnonzero(used.are(Kind.NUMBER) | used.are(Kind.DATE))
+        return np.setdiff1d(measured, list(reasons))
+
+    formulas = find_formulas(values[rows], numbers())
+    for at, by in find_repeats(values[rows], numbers()).items():
+        if free[at]:
+            reasons[at] = [names[by]], f"repeats {names[by]}, but for a few factors or amounts"
+    for at, terms in formulas.items():
+        if free[at] and reasons.keys().isdisjoint(terms.tolist()):
+            named = [names[term] for term in terms]
+            reasons[at] = named, f"follows from {listing(named, longest=3)}"
+    used.take_zero_for_blank(find_shared_zeros(values[rows], numbers(), ranked.distinct))
+    return {names[at]: reason for at, reason in reasons.items()}
+
+
+def _by_content(sample: pd.DataFrame, variables: Iterable[Variable]) -> Ints:
+    """An order of the rows that is as good as random, and depends only on these variables."""
+    columns = {
+        name: as_matrix(sample[name])[:, 0] if variable.kind is Kind.VECTOR else sample[name].array
+        for variable in variables
+        for name in variable.columns
+    }
+    hashes = pd.util.hash_pandas_object(pd.DataFrame(columns), index=False)
+    # Copies of a row are told apart by their count, or they would all come together.
+    return np.argsort(
+        pd.util.hash_array(
+            hashes.to_numpy() + hashes.groupby(hashes).cumcount().to_numpy(np.uint64)
+        )
+    )
+
+
+def _with_keys(used: Selection, keys: Mapping[str, Floats]) -> tuple[list[str], Floats, Mask]:
+    values = np.column_stack([used.values, *keys.values()])
+    return [*used.names, *keys], values, np.r_[used.is_number, np.zeros(len(keys), bool)]
+
+
+def _mostly_blank(used: Selection) -> Mask:
+    blanks = np.isnan(used.values).mean(axis=0)
+    mostly: Mask = (blanks > max(BLANKEST_COLUMN, blanks.min())) & ~used.declared
+    return mostly
 
 
 def _telling_rows(values: Floats) -> Mask:
     """The rows that have enough values of their own to count as evidence."""
     known, width = (~np.isnan(values)).sum(axis=1), values.shape[1]
-    least = max((1 - BLANKEST_ROW) * width, min(FEWEST_KNOWN, width / 2))
+    least = max(FEWEST_KNOWN * width, min(3, width / 2))
     telling: Mask = known >= min(least, float(np.median(known)))
     return telling
 

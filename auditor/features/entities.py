@@ -1,163 +1,92 @@
-"""Finds rows that belong to one entity. Counted apart, they would confirm each other."""
-
-from dataclasses import dataclass
+"""Finds the rows that are independent of each other. The rest would only confirm them."""
 
 import numpy as np
 import pandas as pd
 
 from auditor._utils.arrays import Floats, Ints, Mask
-from auditor.features.copies import kinds_of_row, without_copies
+from auditor.features.copies import kinds_of_row
 from auditor.features.dependence import Ranked
-from auditor.features.jumps import FEW_VALUES
-from auditor.features.variables import Selection
-from auditor.table import Kind
+from auditor.features.steps import FEW_VALUES
 
-#: With this many values a column that fixes others names entities. With fewer it is a lookup,
-#: such as a store or a state, unless the columns that it fixes make up half of the table.
-MANY_ENTITIES = 100
+#: Fewer values than this make a category or a lookup, and name no entities.
 FEWEST_ENTITIES = 20
-#: Agreement within ties that marks an attribute. Accidental ties keep it under 1.
-ATTRIBUTE = 0.9
-#: A declared key needs only rows that resemble each other, as repeated measurements do.
+#: A key that more rows than this share, such as a branch, needs rows that are alike overall.
+ROWS_AN_ENTITY = 20
+#: The agreement that repeated measurements of one thing reach.
 RESEMBLANCE = 0.4
-#: A category needs more, since its levels may simply belong to different groups.
-CLOSE_RESEMBLANCE = 0.8
-#: Random rows differ this much in a column with up to 80% zeros. In an emptier one, ties agree
-#: for no reason.
-VARIED = 0.16
-FEW_BLANKS = 0.05
-#: A column drifts with time if its agreement falls by this much between near and far rows.
-FADING = 0.3
-FADED = 0.1
-#: Each date costs a ranking of the table, and a time series shows in its first.
-DATES_TRIED = 2
+#: Two agreements are the same but for accidents from this ratio on.
+ALIKE = 0.9
 
 
-@dataclass(frozen=True)
-class Entities:
-    #: How rows of one entity were recognised; None where every row stands alone.
-    how: str | None
-    #: The first row of each entity.
-    rows: Ints
-    #: The columns that repeat with the entity, where its rows are alike in nothing else. They may
-    #: be what the table is about, as customers on orders, or merely looked up, as cities.
-    attributes: tuple[str, ...] = ()
+def find_entities(ranked: Ranked, is_key: Mask) -> tuple[int, Ints] | None:
+    """The column whose repeats mark rows of one entity, and the columns that repeat with it.
 
-
-def find_entities(
-    sample: pd.DataFrame, used: Selection, keys: list[str], named: str | None
-) -> Entities:
-    values, is_number = used.values, used.is_number
-    if named is None:
-        found = _unnamed_entities(sample, used, keys)
-    else:
-        found = Entities(f"rows with the same {named}", _firsts(_codes(sample[named])[:, None]))
-    how, rows = found.how, found.rows
-    originals = rows[without_copies(values[rows], is_number)]
-    if len(originals) < len(rows):
-        how, rows = how or "copies of a row", originals
-    for date in np.flatnonzero(used.are(Kind.DATE))[:DATES_TRIED].tolist():
-        order, stride = _stride(values[rows], is_number, date)
-        if stride > 1:
-            skipped = order[np.arange(len(order)) % stride > 0]
-            how, rows = f"rows close in {used.names[date]}", np.delete(rows, skipped)
-            break
-    return Entities(how, rows, found.attributes)
-
-
-def _unnamed_entities(sample: pd.DataFrame, used: Selection, keys: list[str]) -> Entities:
-    columns = [variable.columns for variable in used.variables] + [(key,) for key in keys]
-    values = np.column_stack([used.values, *(_codes(sample[key]) for key in keys)])
-    is_number = np.r_[used.is_number, np.zeros(len(keys), bool)]
-    is_key = np.arange(len(columns)) >= len(used.variables)
-    ranked = Ranked.of(values, is_number)
-    namer, fixed = _naming_variable(ranked, is_key)
-    if namer is None:
-        return Entities(None, np.arange(len(sample)))
-    # Two entities can share a number by accident, but hardly all of their attributes.
-    naming = [namer, *fixed] if is_number[namer] else [namer]
-    shared = ", ".join(columns[at][0] for at in naming[:3]) + (
-        " and more" if len(naming) > 3 else ""
-    )
-    rest = np.setdiff1d(np.flatnonzero(~is_key), [namer, *fixed])
-    pairs = _tied_pairs(ranked, namer)
-    unalike = len(rest) and ranked.agreement(pairs, rest).max() < RESEMBLANCE
-    repeated = np.union1d(fixed, naming if is_number[namer] else fixed) if unalike else ()
-    attributes = tuple(name for at in repeated for name in columns[at])
-    # A blank would make a row differ from its entity's others, and pass for a new entity.
-    whole = [at for at in naming if at == namer or np.isnan(values[:, at]).mean() < FEW_BLANKS]
-    rows = _firsts(values[:, whole])
-    if not is_key[namer]:
-        rows = rows[~np.isnan(values[rows, namer])]
-    return Entities(f"rows with the same {shared}", rows, attributes)
-
-
-def _codes(column: pd.Series) -> Floats:
-    codes = pd.factorize(column)[0]
-    return np.where(codes < 0, np.nan, codes)
-
-
-def _firsts(values: Floats) -> Ints:
-    """The first of each set of equal rows. A row whose first value is blank stands alone."""
-    firsts = np.unique(kinds_of_row(values), return_index=True)[1]
-    return np.union1d(firsts, np.flatnonzero(np.isnan(values[:, 0])))
-
-
-def _naming_variable(ranked: Ranked, is_key: Mask) -> tuple[int | None, Ints]:
-    """The variable or key whose repeats mark rows of one entity, and those that it fixes."""
+    A key needs rows that resemble each other. Any other column must fix half of the table exactly,
+    so one that merely names groups is no key.
+    """
     known = (~np.isnan(ranked.values)).sum(axis=0)
     repeats = (ranked.distinct >= FEWEST_ENTITIES) & (ranked.distinct <= 0.9 * known)
-    best: tuple[int | None, Ints] = None, np.zeros(0, int)
+    best: tuple[int, Ints] | None = None
     for at in np.lexsort((-ranked.distinct, ~is_key)):
-        if not repeats[at]:
-            continue
         others = np.flatnonzero(~is_key & (np.arange(len(is_key)) != at))
-        least = (
-            RESEMBLANCE if is_key[at] else ATTRIBUTE if ranked.is_number[at] else CLOSE_RESEMBLANCE
-        )
-        fixed = ranked.fixed_by(_tied_pairs(ranked, at), others, least)
+        if not repeats[at] or not len(others):
+            continue
+        pairs, tied = ranked.neighbours(at)
+        # One pair for each value of a number, or a spike at zero would speak for the whole column.
+        ties = pairs[tied & ~np.r_[False, tied[:-1]] if ranked.is_number[at] else tied]
+        # Numbers also tie by accident, which lowers their agreement.
+        least = RESEMBLANCE if is_key[at] else ALIKE if ranked.is_number[at] else 0.999
+        fixed = ranked.fixed_by(ties, others, least)
         if ranked.is_number[at] and len(fixed):
             # A copy or a band of this number also holds still from one value to the next.
-            pairs, tied = ranked.neighbours(at)
-            fixed = fixed[ranked.agreement(pairs[~tied], fixed) < CLOSE_RESEMBLANCE]
-            fixed = fixed[ranked.distinct[fixed] > 2]
-        fine = (ranked.distinct[fixed] > FEW_VALUES) & (ranked.by_chance[fixed] > VARIED)
-        telling = is_key[at] or len(fixed) >= 3 or fine.any()
-        many = ranked.distinct[at] >= MANY_ENTITIES or 2 * len(fixed) >= len(others)
-        if telling and many and len(fixed) > len(best[1]):
+            fixed = fixed[ranked.agreement(pairs[~tied], fixed) < 2 * RESEMBLANCE]
+        mostly = 2 * len(fixed) >= len(others) and (ranked.distinct[fixed] > FEW_VALUES).any()
+        small = is_key[at] and known[at] <= ROWS_AN_ENTITY * ranked.distinct[at]
+        enough = len(fixed) > max(ranked.is_number[at], len(best[1]) if best else 0)
+        if enough and (mostly or small):
             best = int(at), fixed
     return best
 
 
-def _tied_pairs(ranked: Ranked, variable: int) -> Ints:
-    pairs, tied = ranked.neighbours(variable)
-    # One pair for each value of a number, or a spike at zero would speak for the whole column.
-    return pairs[tied & ~np.r_[False, tied[:-1]] if ranked.is_number[variable] else tied]
+def firsts(values: Floats) -> Ints:
+    """The first of each set of equal rows. A row whose first value is blank stands alone."""
+    first = np.unique(kinds_of_row(values), return_index=True)[1]
+    return np.union1d(first, np.flatnonzero(np.isnan(values[:, 0])))
 
 
-def _stride(values: Floats, is_number: Mask, date: int) -> tuple[Ints, int]:
-    """The dated rows in time order, and how many rows apart they have forgotten each other.
+def key_values(column: pd.Series) -> Floats:
+    """Codes for a key, NaN for blanks, in the order of its numbers where it is made of them."""
+    codes, keys = pd.factorize(column)
+    numbers = pd.to_numeric(pd.Series(keys[:100]), errors="coerce")
+    places: Floats = np.arange(len(keys), dtype=float)
+    if numbers.notna().all():
+        places = pd.to_numeric(pd.Series(keys), errors="coerce").rank(method="first").to_numpy()
+    return np.append(places, np.nan)[codes]
 
-    Readings of a time series resemble the last ones. Cohorts do too, but then rows well apart
-    resemble each other as much, which is the level to measure against.
+
+def thin_series(ranked: Ranked, clock: int, among: Ints) -> Ints | None:
+    """Rows far enough apart in a date or counter to have forgotten each other, if it is a series.
+
+    In a series, a row is far closer to the next than to one a twentieth of the table later. In a
+    cohort, or a table sorted by its groups, the two are equally close.
     """
-    ranked = Ranked.of(values, is_number)
-    order = np.argsort(values[:, date], kind="stable")[
-        : np.count_nonzero(~np.isnan(values[:, date]))
-    ]
-    others = np.flatnonzero(np.arange(len(is_number)) != date)
-
-    def alike(lag: int) -> Floats:
-        return ranked.agreement(np.column_stack([order[:-lag], order[lag:]]), others)
-
+    order = np.argsort(ranked.values[:, clock], kind="stable")
+    order = order[: np.count_nonzero(~np.isnan(ranked.values[:, clock]))]
     farthest = len(order) // FEWEST_ENTITIES
-    if farthest < 2 or not len(others):
-        return order, 1
-    lasting = alike(farthest)
-    fading = alike(1) - lasting > FADING
-    stride = 1
-    while 2 * fading.sum() >= len(others) and stride < farthest:
-        if np.mean((alike(stride) - lasting)[fading]) < FADED:
-            break
+    if farthest < 3:
+        return None
+
+    def unlike(lag: int) -> Floats:
+        return 1 - ranked.agreement(np.column_stack([order[:-lag], order[lag:]]), among)
+
+    # A column by which the table was sorted never turns back, and tells nothing either way.
+    moves = np.diff(ranked.values[np.ix_(order, among)], axis=0)
+    wanders = np.minimum((moves < 0).mean(axis=0), (moves > 0).mean(axis=0)) > 0.02
+    lasting = unlike(farthest)
+    drifts = wanders & (unlike(1) < (1 - RESEMBLANCE) * lasting)
+    if 2 * drifts.sum() < max(wanders.sum(), 1):
+        return None
+    stride = 2
+    while stride < farthest and np.mean(unlike(stride)[drifts] / lasting[drifts]) < ALIKE:
         stride += 1 + stride // 2
-    return order, stride
+    return np.sort(order[::stride])

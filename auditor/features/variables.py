@@ -1,13 +1,15 @@
 """Reads the table's columns as variables: numbers, or categories with coded levels."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
-from auditor._utils.arrays import Floats, Mask
-from auditor.table import Kind
+from auditor._utils.arrays import Floats, Ints, Mask
+from auditor._utils.geometry import covariance, leading
+from auditor.features.components import MOST_AXES
+from auditor.table import Column, Kind, as_matrix
 
 #: Flags count as dummies of one category once chance would have made them overlap this often.
 OVERLAPS_EXPECTED = 10
@@ -23,6 +25,10 @@ class Variable:
     levels: tuple[str, ...] = ()
     #: Whether a zero means that the number does not apply.
     zero_is_blank: bool = False
+    #: What --kind says of it. A declared variable is never set aside.
+    declared: str | None = None
+    #: For a column of vectors, the principal component that this variable reads.
+    axis: tuple[float, ...] = ()
 
     @property
     def name(self) -> str:
@@ -30,11 +36,13 @@ class Variable:
 
     @property
     def is_number(self) -> bool:
-        return self.kind in (Kind.NUMBER, Kind.DATE, Kind.ORDERED)
+        return self.kind in (Kind.NUMBER, Kind.DATE, Kind.ORDERED, Kind.VECTOR)
 
     def read(self, frame: pd.DataFrame) -> Floats:
         """The numbers, days or level codes, NaN for blanks. An unseen level gets the next code."""
         column = frame[self.name]
+        if self.kind is Kind.VECTOR:
+            return (as_matrix(column) @ np.array(self.axis, np.float32)).astype(float)
         if self.kind is Kind.NUMBER:
             numbers = column.to_numpy(float, na_value=np.nan)
             return np.where(numbers == 0, np.nan, numbers) if self.zero_is_blank else numbers
@@ -65,34 +73,53 @@ class Selection:
     def is_number(self) -> Mask:
         return np.array([variable.is_number for variable in self.variables])
 
+    @property
+    def declared(self) -> Mask:
+        return np.array([variable.declared is not None for variable in self.variables])
+
     def are(self, kind: Kind) -> Mask:
         return np.array([variable.kind is kind for variable in self.variables])
 
-    def drop_each(self, reasons: Mapping[int, str]) -> dict[str, str]:
-        """Drops the variables at these places, and gives the reason for each of their columns."""
-        dropped = {name: why for at, why in reasons.items() for name in self.variables[at].columns}
-        kept = [at for at in range(len(self.variables)) if at not in reasons]
+    def drop(self, which: Mask, reason: str) -> dict[str, str]:
+        """Drops these variables, and gives the reason for each of their columns."""
+        dropped = {name: reason for v in compress(self.variables, which) for name in v.columns}
         if dropped:
-            self.variables, self.values = [self.variables[at] for at in kept], self.values[:, kept]
+            self.variables, self.values = (
+                list(compress(self.variables, ~which)),
+                self.values[:, ~which],
+            )
         return dropped
 
-    def drop(self, which: Mask, reason: str) -> dict[str, str]:
-        return self.drop_each(dict.fromkeys(np.flatnonzero(which).tolist(), reason))
-
-    def take_zero_for_blank(self, which: Mask) -> None:
-        for at in np.flatnonzero(which):
+    def take_zero_for_blank(self, which: Ints) -> None:
+        for at in which:
             self.variables[at] = replace(self.variables[at], zero_is_blank=True)
             self.values[self.values[:, at] == 0, at] = np.nan
 
 
-def variables_of(sample: pd.DataFrame, kinds: Mapping[str, Kind]) -> list[Variable]:
+def variables_of(sample: pd.DataFrame, columns: list[Column]) -> list[Variable]:
     variables = [
-        Variable((name,), kind, _levels(sample[name], kind)) for name, kind in kinds.items()
+        Variable((c.name,), c.kind, _levels(sample[c.name], c.kind), declared=c.declared)
+        for c in columns
+        if c.kind is not Kind.VECTOR
     ]
+    for column in columns:
+        variables += _components(sample[column.name]) if column.kind is Kind.VECTOR else []
     flags = [flag for flag in variables if flag.kind is Kind.FLAG and len(flag.levels) == 2]
     joined = _join_dummies(sample, flags)
     taken = {name for variable in joined for name in variable.columns}
     return [variable for variable in variables if variable.name not in taken] + joined
+
+
+def _components(column: pd.Series) -> list[Variable]:
+    """A column of vectors as one block of numbers, which share the scale of its first component."""
+    vectors = as_matrix(column.dropna())
+    variances, axes = leading(covariance(vectors), MOST_AXES)
+    axes = axes[:, : max(1, np.count_nonzero(variances > 1e-6 * variances[0]))]
+    axes = axes * np.sign(axes.sum(axis=0) + 1e-12) / (np.sqrt(variances[0]) or 1)
+    name = (str(column.name),)
+    return [
+        Variable(name, Kind.VECTOR, declared=Kind.VECTOR, axis=tuple(a)) for a in axes.T.tolist()
+    ]
 
 
 def _levels(column: pd.Series, kind: Kind) -> tuple[str, ...]:

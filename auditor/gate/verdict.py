@@ -9,6 +9,8 @@ from auditor.metrics import Measure, Undefined
 
 #: From this mean Jaccard similarity up, a cluster is conventionally called stable.
 REPRODUCIBLE_SLICES = 0.75
+#: With this share of its columns left out, a table may well have groups that nobody looked at.
+NEARLY_ALL = 0.8
 
 #: Rules on these metrics ask whether there are groups. Other rules ask something else, so the
 #: groups stand when they fail.
@@ -34,9 +36,13 @@ class Cause(StrEnum):
     ONE_POPULATION = "one_population"
     #: No groups, and not even slices come out the same twice.
     NO_STRUCTURE = "no_structure"
+    #: A gap shows only beside groups that are under the smallest segment.
+    SMALL_GROUPS = "small_groups"
     #: A rule failed that is not about the existence of groups.
     RULE_FAILED = "rule_failed"
     TOO_FEW_ROWS = "too_few_rows"
+    #: No groups in what was read, but that is too little of the table to go by.
+    TOO_FEW_COLUMNS = "too_few_columns"
     RULE_UNEVALUATED = "rule_unevaluated"
 
 
@@ -45,8 +51,10 @@ VERDICTS = {
     Cause.CONTRACT_VIOLATED: Verdict.FAIL,
     Cause.ONE_POPULATION: Verdict.FAIL,
     Cause.NO_STRUCTURE: Verdict.FAIL,
+    Cause.SMALL_GROUPS: Verdict.FAIL,
     Cause.RULE_FAILED: Verdict.FAIL,
     Cause.TOO_FEW_ROWS: Verdict.INCONCLUSIVE,
+    Cause.TOO_FEW_COLUMNS: Verdict.INCONCLUSIVE,
     Cause.RULE_UNEVALUATED: Verdict.INCONCLUSIVE,
 }
 
@@ -89,5 +97,9 @@ def cause_of(outcomes: Sequence[Outcome], measures: Mapping[str, Measure]) -> Ca
     about_groups = GROUP_EVIDENCE + (("segments.",) if number("segments.count") == 1 else ())
     if not any(metric.startswith(about_groups) for metric in failed):
         return Cause.RULE_FAILED
+    if number("table.lone_category") or number("quality.unused_share") >= NEARLY_ALL:
+        return Cause.TOO_FEW_COLUMNS
+    if number("separation.small_groups"):
+        return Cause.SMALL_GROUPS
     reproducible = number("slices.stability") >= REPRODUCIBLE_SLICES
     return Cause.ONE_POPULATION if reproducible else Cause.NO_STRUCTURE

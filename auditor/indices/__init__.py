@@ -2,7 +2,7 @@
 
 from auditor.indices.classic import tendency
 from auditor.indices.labels import External, external
-from auditor.indices.validity import Scorer, ari, contingency, fmi, indices, nmi
+from auditor.indices.validity import Scorer, ari, contingency, fmi, indices, jaccard, nmi
 
 __all__ = [
     "External",
@@ -12,6 +12,7 @@ __all__ = [
     "external",
     "fmi",
     "indices",
+    "jaccard",
     "nmi",
     "tendency",
 ]

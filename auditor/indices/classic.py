@@ -2,10 +2,10 @@
 
 import diptest
 import numpy as np
-from scipy.spatial.distance import cdist
 from scipy.special import expit, logsumexp
 
 from auditor._utils.arrays import Floats
+from auditor._utils.geometry import covariance, leading, nearest_neighbours
 from auditor.metrics import Measure, Undefined
 
 METRICS = ("tendency.hopkins", "tendency.dip", "tendency.dip_p_value")
@@ -15,19 +15,22 @@ PROBE_SHARE = 0.1
 FEWEST_ROWS = 4
 
 
-def tendency(points: Floats, *, seed: int) -> dict[str, Measure]:
-    """Hopkins' statistic, and Hartigan's dip of the first principal component with its p-value."""
-    varying = np.asarray(points[:, np.ptp(points, axis=0) > 0], dtype=np.float64)
+def tendency(points: Floats, steps: Floats | float = 0, *, seed: int) -> dict[str, Measure]:
+    """Hopkins' statistic, and Hartigan's dip of the first principal component with its p-value.
+
+    Each column is spread over its `steps` first, or rounding alone would count as lumps.
+    """
+    varies = np.ptp(points, axis=0) > 0
+    varying, steps = np.asarray(points[:, varies], dtype=np.float64), (steps * varies)[varies]
     if len(points) < FEWEST_ROWS:
         return dict.fromkeys(METRICS, Undefined(f"there are fewer than {FEWEST_ROWS} rows"))
     if not varying.size:
         return dict.fromkeys(METRICS, Undefined("all rows are identical"))
-    count = int(np.ceil(PROBE_SHARE * len(varying)))
-    probes = np.random.default_rng(seed).uniform(
-        varying.min(axis=0), varying.max(axis=0), (count, varying.shape[1])
-    )
+    count, rng = int(np.ceil(PROBE_SHARE * len(varying))), np.random.default_rng(seed)
+    varying += steps * rng.uniform(-0.5, 0.5, varying.shape)
+    probes = rng.uniform(varying.min(axis=0), varying.max(axis=0), (count, varying.shape[1]))
     centred = varying - varying.mean(axis=0)
-    dip, p_value = diptest.diptest(centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1])
+    dip, p_value = diptest.diptest(centred @ leading(covariance(centred), 1)[1][:, 0])
     return dict(zip(METRICS, (hopkins(varying, probes), float(dip), float(p_value)), strict=True))
 
 
@@ -37,12 +40,10 @@ def hopkins(points: Floats, probes: Floats) -> float:
     Distances are raised to the number of dimensions (Cross and Jain, 1982), so that a uniform
     spread scores about 0.5. One Gaussian scores high too: this tests uniformity, not groups.
     """
-    from_rows = cdist(points[: len(probes)], points)
-    np.fill_diagonal(from_rows, np.inf)
+    squares = nearest_neighbours(probes, points, 1)[1], nearest_neighbours(points, None, 1)[1]
     # In logarithms, since a distance to the 40th power can overflow. Copies of a row are at 0.
     with np.errstate(divide="ignore"):
         empty, filled = (
-            logsumexp(points.shape[1] * np.log(distances.min(axis=1)))
-            for distances in (cdist(probes, points), from_rows)
+            logsumexp(points.shape[1] / 2 * np.log(each[: len(probes)])) for each in squares
         )
     return float(expit(empty - filled))

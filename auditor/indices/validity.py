@@ -122,6 +122,12 @@ def contingency(first: Ints, second: Ints) -> Ints:
     return np.bincount(down * width + across, minlength=height * width).reshape(height, width)
 
 
+def jaccard(table: Ints | Floats) -> Floats:
+    """For each row of a contingency table, the Jaccard similarity to its best column."""
+    either = table.sum(axis=1, keepdims=True) + table.sum(axis=0) - table
+    return np.asarray((table / either).max(axis=1))
+
+
 def nmi(first: Ints, second: Ints) -> float:
     """Mutual information over the mean entropy, 0 to 1. Two single clusters score 1."""
     table = contingency(first, second)

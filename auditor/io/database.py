@@ -1,6 +1,5 @@
 """The embedded DuckDB engine: a guarded connection, and the sources that it reads."""
 
-import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -49,9 +48,7 @@ def reading(name: str, form: str) -> Iterator["DuckDBPyConnection"]:
         with connect() as connection:
             yield connection
     except (duckdb.Error, OSError) as error:
-        # DuckDB quotes the whole path, and may quote a JSON record with someone's name in it.
-        cause = complaint(re.sub(r' in file ".*?"| \{.*\}| \{.*', "", str(error)))
-        raise InputError(f"{name} cannot be read as {form}: {cause}.") from None
+        raise InputError(f"{name} cannot be read as {form}: {complaint(error)}.") from None
 
 
 def quoted(text: str, mark: str = '"') -> str:

@@ -53,7 +53,11 @@ def _document(record: AuditRecord) -> Document:
             _fields(segment, "number rows share stability") | {"profile": _profile(segment.columns)}
             for segment in record.profiles.segments
         ],
-        "drivers": _fields(record.drivers, "strengths hangs_on"),
+        "tree": [
+            {"branches": record.numbered(level.branches), "stability": level.stability}
+            for level in record.tree
+        ],
+        "drivers": _fields(record.drivers, "strengths hangs_on restates"),
         "separation": _separation(record.separation),
         "graph": _graph(record.graph),
         "clusterers": [_clusterer(scored) for scored in record.comparison.clusterers],
@@ -139,7 +143,7 @@ def _provenance(provenance: Provenance) -> Document:
     return {
         **_fields(provenance, "command seed fail_on"),
         "pack": provenance.pack.name,
-        "settings": _fields(provenance.settings, "recipe cutoffs smallest_segment"),
+        "settings": _fields(provenance.settings, "recipe cutoffs smallest_segment max_segments"),
         "versions": provenance.versions,
     }
 

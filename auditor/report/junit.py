@@ -63,7 +63,7 @@ def _rule(case: Element, outcome: Outcome, cause: Cause, explanation: wording.Ex
             SubElement(case, "system-out").text = printable(sentence)
     elif outcome.status is Status.UNEVALUATED:
         _problem(case, "error", Cause.RULE_UNEVALUATED, sentence, details)
-    elif cause is Cause.TOO_FEW_ROWS:
+    elif cause in (Cause.TOO_FEW_ROWS, Cause.TOO_FEW_COLUMNS):
         _problem(case, "error", cause, sentence, details)
     else:
         _problem(case, "failure", Cause.RULE_FAILED, sentence, details)

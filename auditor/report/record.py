@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from auditor._utils.arrays import Floats, Ints
     from auditor.baseline import Changes
     from auditor.indices import External
-    from auditor.segments import Drivers, Profiles
+    from auditor.segments import Drivers, Level, Profiles
     from auditor.separation import Separation
     from auditor.structure import Comparison, GraphSummary
     from auditor.table import Column, Finding, Violation
@@ -54,6 +54,8 @@ class AuditRecord:
     #: The segments by falling size, or a single one where no groups were found. With a baseline
     #: they keep its numbers, so a segment's `number` need not be its position.
     profiles: Profiles
+    #: From coarse to fine. Its branches hold positions among `profiles.segments`.
+    tree: tuple[Level, ...]
     drivers: Drivers
     #: The embedded rows on a map with two axes (one for a single column), and their segments.
     points: Floats
@@ -80,3 +82,7 @@ class AuditRecord:
     @property
     def has_groups(self) -> bool:
         return len(self.profiles.segments) > 1
+
+    def numbered(self, branches: Iterable[Iterable[int]]) -> list[list[int]]:
+        """Branches of the tree, with each segment's number in place of its position."""
+        return [[self.profiles.segments[at].number for at in branch] for branch in branches]

@@ -18,8 +18,10 @@ HEADLINES = {
     Cause.CONTRACT_VIOLATED: "The table violates its contract",
     Cause.ONE_POPULATION: "No distinct groups found",
     Cause.NO_STRUCTURE: "No distinct groups found",
+    Cause.SMALL_GROUPS: "Only very small groups found",
     Cause.RULE_FAILED: "The table fails a rule",
     Cause.TOO_FEW_ROWS: "Too few rows to tell",
+    Cause.TOO_FEW_COLUMNS: "Too few columns to tell",
     Cause.RULE_UNEVALUATED: "A rule could not be evaluated",
 }
 
@@ -27,6 +29,12 @@ CONTRACT = Rule("contract", "contract.violations", "==", 0, description="The row
 
 GAP_METRICS = ("separation.p_value", "separation.depth")
 AGREEMENT_METRICS = ("agreement.nmi", "agreement.fmi")
+#: The same metric on one population with the table's columns and correlations.
+ON_NOISE = {
+    "graph.modularity": "graph.noise_modularity",
+    "agreement.nmi": "agreement.noise_nmi",
+    "agreement.fmi": "agreement.noise_fmi",
+}
 #: Below this a p-value's digits tell a reader nothing.
 LEAST_P_VALUE = 0.001
 
@@ -87,9 +95,7 @@ def echo(outcome: Outcome, record: "AuditRecord") -> str | None:
         return None
     if metric in GAP_METRICS:
         return "no clear gap"
-    # Agreement is measured on the groups, so without any it is 0.
-    is_moot = metric.startswith("segments.") or (metric in AGREEMENT_METRICS and not outcome.value)
-    return "no groups" if is_moot else None
+    return "no groups" if metric.startswith(("segments.", *AGREEMENT_METRICS)) else None
 
 
 def rule_wording(rule: Rule) -> str:
@@ -129,9 +135,9 @@ def remark(outcome: Outcome, record: "AuditRecord") -> str:
     """What belongs beside a rule's value."""
     notes = ["borderline"] if outcome.borderline else []
     notes += filter(None, [echo(outcome, record)])
-    noise = record.metrics["graph.noise_modularity"]
-    if outcome.rule.metric == "graph.modularity" and noise is not None:
-        notes.append(f"noise scores {number(noise)}")
+    noise = record.metrics.get(ON_NOISE.get(outcome.rule.metric, ""))
+    if noise is not None:
+        notes.append(f"one population scores {number(noise)}")
     return "; ".join(notes)
 
 
@@ -192,6 +198,13 @@ def segment_sentences(record: "AuditRecord") -> list[str]:
     strong = [name for name, share in record.drivers.strengths.items() if share >= LEAST_STRENGTH]
     if strong:
         sentences.append(f"They differ most in {listing(strong[:NAMED_DRIVERS])}.")
+    if len(record.tree) > 1:
+        coarsest = (
+            listing(branch, longest=12) for branch in record.numbered(record.tree[0].branches)
+        )
+        sentences.append(
+            f"The first split is {' against '.join(coarsest)}; --max-segments K merges them."
+        )
     if record.drivers.hangs_on:
         sentences.append(
             f"They hang on one column: without {record.drivers.hangs_on} no gap remains."
@@ -268,6 +281,10 @@ def _summary(record: "AuditRecord") -> str:
     no_gap = any(r.metric.startswith("separation.") for r in _blocking(record, Status.FAILED))
     lack = "no clear gap divides it" if no_gap else "the evidence for groups falls short"
     match record.decision.cause:
+        case Cause.RULES_PASSED if column := record.drivers.restates:
+            return (
+                f"The {count} groups only restate the column {column}, which the table already has."
+            )
         case Cause.RULES_PASSED if record.has_groups:
             return f"{groups}, with thinly populated space between them."
         case Cause.RULES_PASSED:
@@ -284,6 +301,17 @@ def _summary(record: "AuditRecord") -> str:
             return (
                 f"The table has no stable structure: {lack}, and even slices come out "
                 "differently from one sample to the next."
+            )
+        case Cause.SMALL_GROUPS:
+            smallest = percent(record.provenance.settings.smallest_segment)
+            return (
+                f"Distinct groups show, but each holds under {smallest} of the rows, "
+                "the least that counts as a segment."
+            )
+        case Cause.TOO_FEW_COLUMNS:
+            used = listing(column.name for column in record.columns if column.used)
+            return (
+                f"Only {used} could be used, which is too little to tell whether there are groups."
             )
         case Cause.TOO_FEW_ROWS:
             return (
@@ -306,7 +334,9 @@ def _advice(record: "AuditRecord") -> Iterator[str]:
     match record.decision.cause:
         case Cause.RULES_PASSED if record.has_groups:
             yield "Export every row's segment with --segments FILE."
-            if column := record.drivers.hangs_on:
+            if column := record.drivers.restates:
+                yield f"To look for groups beyond it, audit the rows of one {column} at a time."
+            elif column := record.drivers.hangs_on:
                 yield f"Check that {column} is a trait of the rows, not of how they were recorded."
         case Cause.RULES_PASSED:
             yield "Audit with the default rules before you build a segmentation on this table."
@@ -321,6 +351,10 @@ def _advice(record: "AuditRecord") -> Iterator[str]:
         case Cause.NO_STRUCTURE:
             used = listing((column.name for column in record.columns if column.used), longest=4)
             yield f"Do not segment on {used}. Look for columns on which you expect rows to differ."
+        case Cause.SMALL_GROUPS:
+            yield "To see them, audit again with --smallest-segment 0.002."
+        case Cause.TOO_FEW_COLUMNS:
+            yield "Add columns that describe the rows, or bring one back with --kind COLUMN=KIND."
         case Cause.TOO_FEW_ROWS:
             missing = record.separation.rows_needed - record.separation.rows
             yield f"Collect at least {counted(missing, 'more independent row')}, and audit again."
@@ -347,7 +381,22 @@ def _notices(record: "AuditRecord") -> Iterator[str]:
     linked, rows = len(record.points), record.metrics["table.rows"] or 0
     if record.provenance.settings.recipe == "paper" and linked < rows:
         yield f"The recipe ran on a sample of {linked:,} of the {counted(rows, 'row')}."
+    yield from _second_opinion(record)
     if record.decision.cause in (Cause.ONE_POPULATION, Cause.NO_STRUCTURE):
         yield NOT_FAULTY
     if record.baseline and not any(rule.metric.startswith("baseline.") for rule in pack.rules):
         yield "None of these rules tests the baseline. Those of the strict pack do."
+
+
+def _second_opinion(record: "AuditRecord") -> Iterator[str]:
+    """Says so where the test for a gap and the clusterers, which are independent, disagree."""
+    gap, agreed = (
+        [o.status is Status.PASSED for o in record.decision.outcomes if o.rule.metric in metrics]
+        for metrics in (GAP_METRICS, AGREEMENT_METRICS)
+    )
+    if not gap or not agreed or record.verdict == "inconclusive":
+        return
+    if all(gap) and not all(agreed):
+        yield "The evidence is mixed: a gap is confirmed, but the clusterers do not agree."
+    elif all(agreed) and not all(gap):
+        yield "The evidence is mixed: the clusterers agree on a division, but no gap is confirmed."

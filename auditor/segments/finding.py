@@ -1,32 +1,29 @@
-"""The segments that a valley suggests, and those that the result publishes."""
+"""The segments that the result publishes, with their profiles and metrics."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from auditor._utils.arrays import Floats, Ints
+from auditor._utils.arrays import Ints
+from auditor.config import Settings
 from auditor.indices import External, external, indices
 from auditor.metrics import METRICS, NO_GROUPS, Measure
-from auditor.segments.dividing import Divider
 from auditor.segments.drivers import find_drivers
 from auditor.segments.profiles import FEWEST_ROWS, Profiles, profile_segments
 from auditor.segments.records import Drivers, Segmentation
+from auditor.segments.shaping import Shaping
+from auditor.segments.slices import Slicer
+from auditor.segments.tree import grow_segments
 from auditor.separation import Valley
-from auditor.table import Column, Table
+from auditor.table import Table
 
-#: Segments are sought up to this p-value, so that a rule pack more lenient than ours gets them.
-WORTH_SEGMENTING = 0.3
+# Only named, so that stored segments can be used without loading torch.
+if TYPE_CHECKING:
+    from auditor.structure import Structure
+
 RARE_LEVELS = "(rare levels)"
-
-
-@dataclass(frozen=True)
-class Division:
-    divider: Divider
-    segmentation: Segmentation
-    axes: Floats
-    drivers: Drivers
-    slice_stability: float
 
 
 @dataclass(frozen=True)
@@ -35,51 +32,45 @@ class Segments:
     profiles: Profiles
     drivers: Drivers
     external: External | None
+    slicer: Slicer
     measures: Mapping[str, Measure]
 
 
-def divide(valley: Valley, smallest: float, seed: int) -> Division:
-    divider = Divider(valley.encoded, smallest, seed)
-    found, view = Segmentation.whole(len(divider.filled)), divider.principal
-    drivers = Drivers({}, None)
-    if valley.separation.p_value < WORTH_SEGMENTING:
-        found, view = divider.segments(valley.view)
-    if found.count > 1:
-        drivers = find_drivers(valley.encoded, divider.filled, found.labels, smallest, valley.rng)
-    return Division(divider, found, view.axes, drivers, divider.slice_stability())
-
-
-def describe(
+def find_segments(
     table: Table,
-    columns: tuple[Column, ...],
-    division: Division,
-    points: Floats,
-    rows: Ints,
+    valley: Valley,
+    structure: "Structure",
+    settings: Settings,
     *,
     accepted: bool,
 ) -> Segments:
-    found, drivers = division.segmentation, division.drivers
-    measures: dict[str, Measure] = {
-        name: NO_GROUPS for name in METRICS if name.startswith("segments.")
-    }
-    if accepted or found.count == 1:
-        measures |= {f"segments.{n}": v for n, v in indices(points, found.labels[rows]).items()}
-    else:
-        found, drivers = Segmentation.whole(len(table.sample)), Drivers({}, None)
+    """Unless the rules have `accepted` that there are groups, all the rows are one segment."""
+    shaping, smallest = Shaping(valley.features), settings.smallest_segment
+    found, drivers = Segmentation.whole(len(table.sample)), Drivers({})
+    if accepted:
+        candidates = structure.candidates(len(table.sample))
+        found = grow_segments(shaping, candidates, smallest, settings.max_segments)
+    measures: dict[str, Measure] = {n: NO_GROUPS for n in METRICS if n.startswith("segments.")}
     if found.count > 1:
-        measures["segments.stability"] = min(found.stability)
-        measures["segments.single_column"] = int(drivers.hangs_on is not None)
+        drivers = find_drivers(table, shaping, found.labels, smallest)
+        scored = indices(structure.points, found.labels[structure.rows])
+        measures |= {
+            **{f"segments.{name}": value for name, value in scored.items()},
+            "segments.stability": min(found.stability),
+            "segments.single_column": int(drivers.hangs_on is not None),
+            "segments.restate_column": int(drivers.restates is not None),
+        }
+    slicer = Slicer(shaping)
     known = None if table.labels is None else external(found.labels, table.sample[table.labels])
     measures |= {
         "segments.count": found.count,
         "segments.smallest_share": float(np.bincount(found.labels).min() / len(found.labels)),
-        "slices.stability": division.slice_stability,
-        "table.columns_used": sum(column.used for column in columns),
+        "slices.stability": slicer.stability,
         **(known.measures if known else {}),
     }
-    described = [column for column in columns if column.described]
+    described = [column for column in table.columns if column.described]
     profiles = profile_segments(table.sample, described, found.labels, found.stability)
-    return Segments(found, profiles, drivers, known, measures)
+    return Segments(found, profiles, drivers, known, slicer, measures)
 
 
 def published(validation: External, numbers: Ints) -> External:

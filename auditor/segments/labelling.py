@@ -25,7 +25,7 @@ class Labeller:
     segments: Segmentation
     #: The published number of each segment.
     numbers: Ints
-    slicer: Callable[[int], Segmentation]
+    slicer: Callable[[int | None], Segmentation]
     _labels: Ints | None = None
 
     def series(self) -> pd.Series:
@@ -37,6 +37,12 @@ class Labeller:
                 else np.full(self.table.rows, self.numbers[0])
             )
         return pd.Series(self._labels, index=self.table.index, name=SEGMENT, copy=True)
+
+    def slices(self, count: int | None) -> pd.Series:
+        self.table.require_unchanged()
+        parts = self._labelled({SLICE: self.slicer(count).assign})
+        labels = np.concatenate([part[SLICE] for part in parts])
+        return pd.Series(labels, index=self.table.index, name=SLICE)
 
     def batches(
         self, slices: int | None = None, *, as_text: bool = False

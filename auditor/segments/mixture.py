@@ -1,6 +1,6 @@
-"""A mixture of normal hills in a few dimensions, and the passes between its hills.
+"""A mixture of normal components in a few dimensions, and the saddles between its components.
 
-scikit-learn's mixture takes no prior on the shapes, which hills of a dozen rows need.
+scikit-learn's mixture takes no prior on the shapes, which components of a dozen rows need.
 """
 
 from dataclasses import dataclass
@@ -10,12 +10,12 @@ import numpy as np
 
 from auditor._utils.arrays import Floats, Ints
 
-#: Each hill's shape is drawn towards the common shape as if by this many rows.
+#: Each component's shape is drawn towards the common shape as if by this many rows.
 PRIOR_ROWS = 4
 MOST_ROUNDS = 15
 #: In log-likelihood. Smaller gains cannot change which mixture is chosen.
 CONVERGED = 0.1
-#: Shares of the way from one hill to another at which the density is read.
+#: Shares of the way from one component to another at which the density is read.
 STEPS = np.linspace(0, 1, 25)[:, None]
 
 
@@ -51,17 +51,17 @@ class Mixture:
         return density
 
     def likeliest(self, points: Floats) -> Ints:
-        hills: Ints = self._log_densities(points).argmax(axis=0)
-        return hills
+        components: Ints = self._log_densities(points).argmax(axis=0)
+        return components
 
     def evidence(self, points: Floats) -> float:
         """The log-likelihood less Schwarz's price for the parameters."""
-        hills, axes = self.centres.shape
-        parameters = hills * (axes + 1) * (axes + 2) / 2
+        components, axes = self.centres.shape
+        parameters = components * (axes + 1) * (axes + 2) / 2
         return float(self.log_density(points).sum() - parameters / 2 * np.log(len(points)))
 
     def ridge(self, first: int, second: int) -> Floats:
-        """Points along the highest path between two hills (Ray and Lindsay, 2005)."""
+        """Points along the highest path between two components (Ray and Lindsay, 2005)."""
         pair, weights = [first, second], np.hstack([1 - STEPS, STEPS])
         precisions = np.linalg.inv(self.shapes[pair])
         pulls = precisions @ self.centres[pair, :, None]
@@ -69,7 +69,7 @@ class Mixture:
         return np.asarray(np.linalg.solve(*blended)[..., 0], float)
 
     def chord(self, first: int, second: int) -> Floats:
-        """Points along the straight path between two hills."""
+        """Points along the straight path between two components."""
         chord: Floats = (1 - STEPS) * self.centres[first] + STEPS * self.centres[second]
         return chord
 

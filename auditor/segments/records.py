@@ -1,6 +1,5 @@
 """What the segment stage hands on."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,6 +7,29 @@ import numpy as np
 import pandas as pd
 
 from auditor._utils.arrays import Ints
+from auditor.features import Encoder
+from auditor.segments.prototypes import Prototypes
+
+
+@dataclass(frozen=True)
+class Segmenter:
+    """Labels any rows that are typed like the audited sample. It holds none of those rows."""
+
+    encoder: Encoder
+    prototypes: Prototypes
+
+    def __call__(self, frame: pd.DataFrame) -> Ints:
+        return self.prototypes(self.encoder(frame))
+
+
+@dataclass(frozen=True)
+class Level:
+    """One level of the tree of segments."""
+
+    #: For each of its branches, the segments that it holds.
+    branches: tuple[tuple[int, ...], ...]
+    #: The stability of the least stable branch.
+    stability: float
 
 
 @dataclass(frozen=True)
@@ -16,19 +38,26 @@ class Segmentation:
 
     #: One label for each row of the table's sample.
     labels: Ints
-    #: Each segment's mean Jaccard similarity to its best match under resampling.
+    #: Each segment's mean Jaccard similarity to its match when the search is run on other rows.
     stability: tuple[float, ...]
-    #: Labels any rows that are typed like the sample.
-    assign: Callable[[pd.DataFrame], Ints]
+    #: None for a single segment.
+    segmenter: Segmenter | None = None
+    #: From two branches to one for each segment. Slices have no tree.
+    tree: tuple[Level, ...] = ()
+    #: How slices were cut, such as k-means; None for segments.
+    method: str | None = None
 
     @classmethod
     def whole(cls, rows: int) -> Self:
         """A single segment, for a sample of this many rows."""
-        return cls(np.zeros(rows, int), (1.0,), lambda frame: np.zeros(len(frame), int))
+        return cls(np.zeros(rows, int), (1.0,))
 
     @property
     def count(self) -> int:
         return len(self.stability)
+
+    def assign(self, frame: pd.DataFrame) -> Ints:
+        return self.segmenter(frame) if self.segmenter else np.zeros(len(frame), int)
 
 
 @dataclass(frozen=True)
@@ -38,4 +67,6 @@ class Drivers:
     #: The share of each used column's variation that lies between segments, highest first.
     strengths: dict[str, float]
     #: The column without which no valley remains, if there is one.
-    hangs_on: str | None
+    hangs_on: str | None = None
+    #: The column whose levels alone give every row's segment, if there is one.
+    restates: str | None = None

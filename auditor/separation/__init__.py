@@ -1,44 +1,29 @@
 """The separation test: is there a valley between groups, on rows that had no part in finding it?"""
 
-from auditor.separation.blur import blur_along
-from auditor.separation.cells import linked_sides
 from auditor.separation.cuts import Cut, View
-from auditor.separation.discriminant import ROWS_A_COLUMN, sharpen
-from auditor.separation.holdout import (
-    FEWEST_ROWS,
-    NEARLY_EMPTY,
-    Valley,
-    find_valley,
-    measure_separation,
-)
-from auditor.separation.necks import has_neck
-from auditor.separation.proposals import Proposal, propose, propose_in
+from auditor.separation.finding import Valley, find_valley
+from auditor.separation.holdout import measure_separation
+from auditor.separation.proposals import Proposal, propose, propose_between
 from auditor.separation.records import Profile, Separation
-from auditor.separation.trials import CHECKED_PROPOSALS, MOST_PROPOSING, least_rows, typical
-from auditor.separation.views import MOST_AXES, component_views
+from auditor.separation.ridges import has_ridge
+from auditor.separation.sharpening import discriminant
+from auditor.separation.trials import least_rows, typical
+from auditor.separation.views import component_views
 
 __all__ = [
-    "CHECKED_PROPOSALS",
-    "FEWEST_ROWS",
-    "MOST_AXES",
-    "MOST_PROPOSING",
-    "NEARLY_EMPTY",
-    "ROWS_A_COLUMN",
     "Cut",
     "Profile",
     "Proposal",
     "Separation",
     "Valley",
     "View",
-    "blur_along",
     "component_views",
+    "discriminant",
     "find_valley",
-    "has_neck",
+    "has_ridge",
     "least_rows",
-    "linked_sides",
     "measure_separation",
     "propose",
-    "propose_in",
-    "sharpen",
+    "propose_between",
     "typical",
 ]

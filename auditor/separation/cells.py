@@ -4,12 +4,10 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.cluster.hierarchy import linkage
 
 from auditor._utils.arrays import Floats, Ints, Mask
 from auditor._utils.geometry import means, squared_distances
 from auditor.features import Design
-from auditor.separation.blur import blur_along
 from auditor.separation.cuts import Cut, View
 
 #: Among cells with no rows between them, the nearer ones are the better bridged.
@@ -46,13 +44,13 @@ class Cells:
         own = self.squares[self.labels, np.arange(len(self.labels))]
         # 0 at the row's own centre and 1 at the other.
         along = 0.5 + (own - self.squares) / (2 * lengths[:, self.labels])
-        if design.jumps.any():
+        if design.steps.any():
             first, second = np.triu_indices(count, 1)
             loadings = self.centres @ self.view.axes.T
-            blurs = np.zeros_like(lengths)
-            blurs[first, second] = blur_along(loadings[first] - loadings[second], design)
+            jitters = np.zeros_like(lengths)
+            jitters[first, second] = design.jitter(loadings[first] - loadings[second])
             noise = rng.standard_normal(len(self.labels), np.float32)
-            along += ((blurs + blurs.T) / lengths)[:, self.labels] * noise
+            along += ((jitters + jitters.T) / lengths)[:, self.labels] * noise
         members = (self.labels[:, None] == np.arange(count)).astype(np.float32)
         midway = (np.abs(along - 0.5) < 0.25).astype(np.float32) @ members
         central = (np.abs(along) < 0.25).astype(np.float32) @ members + 1
@@ -61,14 +59,3 @@ class Cells:
         bridges += NEARNESS * np.sqrt(lengths.min() / lengths)
         np.fill_diagonal(bridges, 0)
         return bridges
-
-
-def linked_sides(points_or_distances: Floats) -> tuple[Mask, Floats]:
-    """Every cut of the single-linkage tree: the leaves on one side, and the gap that it crosses."""
-    links = linkage(points_or_distances, "single")
-    joins, leaves = links[:, :2].astype(int), len(links) + 1
-    members = np.eye(2 * leaves - 1, leaves, dtype=bool)
-    for node, (first, second) in enumerate(joins.tolist(), leaves):
-        members[node] = members[first] | members[second]
-    # The root's two branches are the same cut.
-    return members[joins.ravel()[:-1]], links[:, 2].repeat(2)[:-1]

@@ -8,9 +8,8 @@ import numpy as np
 from auditor._utils.arrays import Floats
 from auditor._utils.geometry import squared_distances
 from auditor.features import Design
-from auditor.separation.blur import blur_along
 
-#: The blur is what this share of a cut's facets need, weighted by the rows that face them.
+#: The jitter is what this share of a cut's facets need, weighted by the rows that face them.
 COVERED = 0.85
 
 
@@ -18,7 +17,6 @@ COVERED = 0.85
 class View:
     """A linear map from the encoded columns to a few coordinates."""
 
-    name: str
     axes: Floats
     #: Whether it keeps the shapes that the numbers make.
     plain: bool = False
@@ -53,9 +51,9 @@ class Cut:
         scores: Floats = np.where(into_right > 0, into_right, into_left.clip(max=0))
         return scores
 
-    def blur(self, squares: Floats, scores: Floats, design: Design) -> float:
-        """The blur that discrete columns call for, on the facets that these rows face."""
-        if not design.jumps.any():
+    def jitter(self, squares: Floats, scores: Floats, design: Design) -> float:
+        """The jitter that discrete columns call for, on the facets that these rows face."""
+        if not design.steps.any():
             return 0.0
         some = squares[:, :200]
         facing = some[: len(self.left)].argmin(axis=0) * len(self.right)
@@ -66,14 +64,14 @@ class Cut:
         normals = (self.right[right] - self.left[left]) / self._lengths[left, right, None]
         sides = [side for side in (scores[scores > 0], scores[scores <= 0]) if len(side)]
         spread = float(min(side.std() for side in sides))
-        blurs = np.sort(blur_along(normals @ self.view.axes.T, design, spread)[rows])
-        return float(blurs[int(COVERED * len(blurs))])
+        jitters = np.sort(design.jitter(normals @ self.view.axes.T, spread)[rows])
+        return float(jitters[int(COVERED * len(jitters))])
 
 
-def span(scores: Floats, blur: float) -> tuple[float, float]:
+def span(scores: Floats, jitter: float) -> tuple[float, float]:
     """The stretch of a score that holds the cut and the bulk of either side."""
     ordered = np.sort(scores)
     left = int(np.searchsorted(ordered, 0))
     low, high = ordered[left // 4], ordered[-1 - (len(ordered) - left) // 4]
-    margin = max((high - low) / 5, 1.5 * blur, 1e-3)
+    margin = max((high - low) / 5, 1.5 * jitter, 1e-3)
     return float(low - margin), float(high + margin)

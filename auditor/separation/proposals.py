@@ -1,6 +1,6 @@
 """Proposes cuts on the rows that may be looked at, best first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,11 +8,18 @@ import numpy as np
 from scipy.spatial.distance import squareform
 
 from auditor._utils.arrays import Floats, Ints, Mask
-from auditor._utils.geometry import consecutive, k_means, squared_distances
+from auditor._utils.geometry import (
+    consecutive,
+    k_means,
+    linked_sides,
+    means,
+    nearest,
+    squared_distances,
+)
 from auditor.features import Design
-from auditor.separation.cells import Cells, linked_sides
+from auditor.separation.cells import Cells
 from auditor.separation.cuts import Cut, View, span
-from auditor.separation.discriminant import sharpen
+from auditor.separation.sharpening import sharpen
 from auditor.separation.views import Peak, peaked_columns, views_of
 from auditor.separation.windows import Windows, choose_windows
 
@@ -28,30 +35,30 @@ FEWEST_IN_CHAIN = 5
 #: The best proposals are made again in the view that best tells their cells apart.
 SHARPENED = 2
 MOST_SHARPENED_CELLS = 8
-#: What each doubling of a cut's centres adds to its promise on data without groups.
+#: What each doubling of a cut's centres adds to its training_score on data without groups.
 FREEDOM_COST = 0.4
 
 
 @dataclass(frozen=True)
 class Proposal:
     cut: Cut
-    blur: float
+    jitter: float
     windows: Windows
-    #: The score of each proposing row, before the blur.
+    #: The score of each proposing row, before the jitter.
     scores: Floats
     #: The division that the cut came from, for each proposing row.
     labels: Ints
 
-    def blurred(self, rng: np.random.Generator, scores: Floats | None = None) -> Floats:
-        """These scores, or the proposing rows', with the blur added."""
+    def jittered(self, rng: np.random.Generator, scores: Floats | None = None) -> Floats:
+        """These scores, or the proposing rows', with the jitter added."""
         scores = self.scores if scores is None else scores
-        return scores + self.blur * rng.standard_normal(len(scores), np.float32)
+        return scores + self.jitter * rng.standard_normal(len(scores), np.float32)
 
     @property
-    def worth(self) -> float:
-        """The promise, less what a cut with this much freedom finds in chance alone."""
+    def penalised_score(self) -> float:
+        """The training_score, less what a cut with this much freedom finds in chance alone."""
         centres = min(len(self.cut.left) + len(self.cut.right), max(CELL_COUNTS))
-        return self.windows.promise - FREEDOM_COST * float(np.log2(centres / 2))
+        return self.windows.training_score - FREEDOM_COST * float(np.log2(centres / 2))
 
 
 class Draft(NamedTuple):
@@ -61,54 +68,73 @@ class Draft(NamedTuple):
     labels: Ints
 
 
-def propose(rows: Floats, design: Design, least: float, rng: np.random.Generator) -> list[Proposal]:
-    """Cuts in every view. `least` is the fewest rows that a side may have."""
-    peaks = peaked_columns(rows, design, least)
-    proposals = propose_in(views_of(rows, design, peaks, rng), rows, design, least, rng)
-    proposals = _ranked(
-        proposals + _measure([_column_cut(rows, peak) for peak in peaks], design, least)
-    )
-    drafts: list[Draft] = []
-    for best in proposals[:SHARPENED]:
-        few = best.labels.max() < MOST_SHARPENED_CELLS
-        cells = sharpen(rows, best.labels if few else (best.scores > 0).astype(int), design)
-        drafts += _cell_cuts(cells, design, least, rng) if cells else ()
-    return _ranked(proposals + _measure(drafts, design, least))
-
-
-def propose_in(
-    views: list[View], rows: Floats, design: Design, least: float, rng: np.random.Generator
+def propose(
+    rows: Floats,
+    design: Design,
+    least: float,
+    rng: np.random.Generator,
+    cell_counts: Sequence[int] = CELL_COUNTS,
 ) -> list[Proposal]:
-    counts = [count for count in CELL_COUNTS if count == 2 or count * ROWS_A_CELL <= len(rows)]
-    drafts: list[Draft] = []
-    for view in views:
+    """Cuts in every view, best first. `least` is the fewest rows that a side may have."""
+    peaks = peaked_columns(rows, design, least)
+    counts = [count for count in cell_counts if count == 2 or count * ROWS_A_CELL <= len(rows)]
+    drafts = [_column_cut(rows, peak) for peak in peaks]
+    for view in views_of(rows, design, peaks, rng):
         points = rows @ view.axes
         for labels in k_means(points, counts):
             drafts += _cell_cuts(Cells.of(view, points, labels), design, least, rng)
         if view.plain and points.shape[1] <= THIN_AXES:
             drafts += _thin_cuts(view, points, least)
+    proposals = _ranked(_measure(drafts, design, least))
+    best = [
+        p.labels if p.labels.max() < MOST_SHARPENED_CELLS else (p.scores > 0).astype(int)
+        for p in proposals[:SHARPENED]
+    ]
+    return _ranked(proposals + propose_between(best, rows, design, least, rng))
+
+
+def propose_between(
+    partitions: Iterable[Ints], rows: Floats, design: Design, least: float, rng: np.random.Generator
+) -> list[Proposal]:
+    """Cuts between the clusters of these partitions, which have -1 for unplaced rows."""
+    drafts: list[Draft] = []
+    for labels in partitions:
+        cells = sharpen(rows, _extended(rows, labels) if labels.min() < 0 else labels, design)
+        drafts += _cell_cuts(cells, design, least, rng) if cells else ()
     return _ranked(_measure(drafts, design, least))
 
 
+def _extended(rows: Floats, labels: Ints) -> Ints:
+    """Gives the unplaced rows, and those of clusters too small for a cell, to the nearest one."""
+    placed = (labels >= 0) & (np.bincount(labels + 1)[labels + 1] >= ROWS_A_CELL)
+    if not placed.any():
+        return np.zeros(len(rows), int)
+    extended = nearest(rows, means(rows[placed], own := consecutive(labels[placed])))
+    extended[placed] = own
+    return extended
+
+
 def _measure(drafts: list[Draft], design: Design, least: float) -> list[Proposal]:
-    """Gives each draft its blur and best windows, and drops those with too few rows on a side."""
+    """Gives each draft its jitter and best windows, and drops those with too few rows on a side."""
     scores = [draft.cut.score_from(draft.squares) for draft in drafts]
-    blurs = [d.cut.blur(d.squares, score, design) for d, score in zip(drafts, scores, strict=True)]
-    windows = choose_windows(scores, blurs, list(map(span, scores, blurs)), least)
+    jitters = [
+        d.cut.jitter(d.squares, score, design) for d, score in zip(drafts, scores, strict=True)
+    ]
+    windows = choose_windows(scores, jitters, list(map(span, scores, jitters)), least)
     return [
-        Proposal(draft.cut, blur, window, score, draft.labels)
-        for draft, blur, window, score in zip(drafts, blurs, windows, scores, strict=True)
-        if window.promise > -np.inf
+        Proposal(draft.cut, jitter, window, score, draft.labels)
+        for draft, jitter, window, score in zip(drafts, jitters, windows, scores, strict=True)
+        if window.training_score > -np.inf
     ]
 
 
 def _ranked(proposals: list[Proposal]) -> list[Proposal]:
-    return sorted(proposals, key=lambda proposal: -proposal.worth)
+    return sorted(proposals, key=lambda proposal: -proposal.penalised_score)
 
 
 def _column_cut(rows: Floats, peak: Peak) -> Draft:
     """Straight through one column's valley, which cells miss when it is a thin one."""
-    view = View("column", np.eye(rows.shape[1], 1, -peak.column, dtype=np.float32))
+    view = View(np.eye(rows.shape[1], 1, -peak.column, dtype=np.float32))
     left, right = np.array([[[peak.valley - 1]], [[peak.valley + 1]]], np.float32)
     cut = Cut(view, left, right)
     labels = consecutive((rows[:, peak.column] > peak.valley).astype(int))

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from auditor._utils.arrays import Floats, Mask
-from auditor._utils.geometry import squared_distances
+from auditor._utils.geometry import nearest_neighbours
 from auditor.features import Design, fill_blanks
-from auditor.separation.necks import has_neck
 from auditor.separation.proposals import Proposal, propose
+from auditor.separation.ridges import has_ridge
 
 #: More proposing rows than this cost time and find little more; the rest are held out.
 MOST_PROPOSING = 1200
@@ -21,7 +21,7 @@ COMPANY = 6
 FEWEST_IN_SIDE = 3
 #: A window holds the bulk of a group, not its tails.
 WINDOW_SHARE = 0.8
-#: Proposals that are checked for a neck before the best one has to do.
+#: Proposals that are checked for a ridge before the best one has to do.
 CHECKED_PROPOSALS = 4
 
 
@@ -30,10 +30,10 @@ class Trial:
     score: float
     depth: float
     proposal: Proposal | None
-    #: The blurred score of each held-out row.
+    #: The jittered score of each held-out row.
     held_out: Floats
     #: Whether a dense path goes round the valley.
-    necked: bool = False
+    ridged: bool = False
 
     def set_aside(self) -> "Trial":
         return replace(self, score=min(self.score, 0.0), depth=0.0)
@@ -50,14 +50,14 @@ def run_trial(
     if not proposals:
         return Trial(0.0, 0.0, None, held_out[:0, 0])
     checked = proposals[:CHECKED_PROPOSALS]
-    proposal = next((p for p in checked if not has_neck(p, p.blurred(rng), rows)), checked[0])
+    proposal = next((p for p in checked if not has_ridge(p, p.jittered(rng), rows)), checked[0])
 
     held_out = fill_blanks(held_out, proposing, design, rng)
-    scores = proposal.blurred(rng, proposal.cut.score(held_out @ proposal.cut.view.axes))
+    scores = proposal.jittered(rng, proposal.cut.score(held_out @ proposal.cut.view.axes))
     score, depth = proposal.windows.test(scores)
     # This can only lower the score, so it may look at both halves.
-    both = np.r_[scores, proposal.blurred(rng)], np.vstack([held_out, rows])
-    return Trial(score, depth, proposal, scores, score > 0 and has_neck(proposal, *both))
+    both = np.r_[scores, proposal.jittered(rng)], np.vstack([held_out, rows])
+    return Trial(score, depth, proposal, scores, score > 0 and has_ridge(proposal, *both))
 
 
 def least_rows(smallest: float, rows: int) -> float:
@@ -68,11 +68,11 @@ def least_rows(smallest: float, rows: int) -> float:
 def typical(rows: Floats) -> Mask:
     """Rows that are not outliers, which would take up the components and cells that groups need."""
     rank = min(3, len(rows) - 1)
-    reach = np.partition(squared_distances(rows, rows[:LANDMARKS]), rank, axis=1)[:, rank]
+    reach = nearest_neighbours(rows, rows[:LANDMARKS], rank + 1)[1][:, -1]
     kept: Mask = reach <= max(OUTLYING**2 * float(np.quantile(reach, 0.9)), 3**2)
     far = rows[~kept]
     if len(far) > COMPANY:
         # A small distant group is far from the landmarks too, but its rows have each other.
-        company = np.partition(squared_distances(far, far), COMPANY, axis=1)[:, COMPANY]
+        company = nearest_neighbours(far, None, COMPANY)[1][:, -1]
         kept[~kept] = company < ((far - np.median(rows, axis=0)) ** 2).sum(axis=1) / 2**2
     return kept

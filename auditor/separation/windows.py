@@ -26,7 +26,7 @@ class Windows:
     #: Start and end of the left, middle and right window, in that order.
     edges: Floats
     #: The normal score that they reach on the rows that chose them.
-    promise: float
+    training_score: float
 
     def place(self, scores: Floats) -> Ints:
         """0, 1 or 2 for a row in the left, middle or right window, otherwise -1."""
@@ -87,9 +87,9 @@ APART = np.abs(np.arange(BINS)[:, None] - np.arange(BINS))
 
 
 def choose_windows(
-    scores: list[Floats], blurs: list[float], spans: list[tuple[float, float]], least: float
+    scores: list[Floats], jitters: list[float], spans: list[tuple[float, float]], least: float
 ) -> list[Windows]:
-    """The most promising windows for each blurred score, with `least` rows in each side."""
+    """The most promising windows for each jittered score, with `least` rows in each side."""
     if not scores:
         return []
     counts = np.empty((len(scores), 1, BINS + 2), np.float32)
@@ -99,23 +99,23 @@ def choose_windows(
     counts = counts[..., 1:-1]
     # Other rows will not stop exactly where these do, least of all when these are few.
     doubt = np.maximum(SMOOTHING, SPARSE / np.sqrt(counts.sum(axis=(1, 2)) + 1))
-    widths = np.hypot(doubt, np.array(blurs) * BINS / np.diff(spans)[:, 0])[:, None]
+    widths = np.hypot(doubt, np.array(jitters) * BINS / np.diff(spans)[:, 0])[:, None]
     kernels = np.exp(-((np.arange(BINS) / widths) ** 2) / 2) / (np.sqrt(2 * np.pi) * widths)
     counts = (counts @ kernels.astype(np.float32)[:, APART])[:, 0]
     below = np.pad(counts.cumsum(axis=1), ((0, 0), (1, 0)))
     middle = (below[:, MIDDLES[:, 1]] - below[:, MIDDLES[:, 0]])[..., None] + np.float32(DOUBT)
     width = RIPPLE * np.diff(MIDDLES)
-    promises = []
+    training_scores = []
     for sides in (LEFTS, RIGHTS):
         side = (below[:, sides[..., 1]] - below[:, sides[..., 0]]).clip(min=0)
         chance = (width / (width + np.diff(sides)[..., 0])).astype(np.float32)
         # Square roots steady the variance of counts, which makes this close to a normal score.
-        promise = 2 * (np.sqrt(side * chance) - np.sqrt(middle * (1 - chance)))
-        promises.append(np.where(side >= least, promise, -np.inf))
-    weaker = np.minimum(promises[0].max(axis=2), promises[1].max(axis=2))
+        training_score = 2 * (np.sqrt(side * chance) - np.sqrt(middle * (1 - chance)))
+        training_scores.append(np.where(side >= least, training_score, -np.inf))
+    weaker = np.minimum(training_scores[0].max(axis=2), training_scores[1].max(axis=2))
     chosen = []
     for row, (at, (low, high)) in enumerate(zip(weaker.argmax(axis=1), spans, strict=True)):
-        left, right = (promise[row, at].argmax() for promise in promises)
+        left, right = (training_score[row, at].argmax() for training_score in training_scores)
         bins = np.concatenate([LEFTS[at, left], MIDDLES[at], RIGHTS[at, right]])
         chosen.append(Windows(low + bins * ((high - low) / BINS), float(weaker[row, at])))
     return chosen

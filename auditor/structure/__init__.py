@@ -2,15 +2,14 @@
 
 from auditor.structure.clusterers.records import Partition
 from auditor.structure.comparison import Comparison, ScoredPartition
-from auditor.structure.finding import find_structure
+from auditor.structure.finding import Structure, find_structure
 from auditor.structure.graph import GraphSummary
-from auditor.structure.recipes.records import Ingredients
 
 __all__ = [
     "Comparison",
     "GraphSummary",
-    "Ingredients",
     "Partition",
     "ScoredPartition",
+    "Structure",
     "find_structure",
 ]

@@ -1,46 +1,29 @@
-"""Whether different families of clusterer find the same groups.
+"""Whether clusterers that work in different ways find the same groups.
 
-Raw agreement misleads both ways: all methods slice one long cloud alike, and graph methods cut a
-large group into many pieces. So each method's pieces are first merged where no valley lies between
-them, which is where they fall in the same segment.
+Centroid methods divide any cloud, and so do graph methods, often alike. Density methods divide
+only where the rows thin out. So centroid and density methods agree on groups, and seldom otherwise.
 """
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import product
+from statistics import median
 
-import numpy as np
-
-from auditor._utils.arrays import Ints
 from auditor.indices import fmi, nmi
-from auditor.metrics import Measure
+from auditor.metrics import Measure, Undefined
 from auditor.structure.clusterers.records import Partition
 
-#: A method that calls more of the rows than this noise has found no groups.
-MOST_NOISE = 0.8
+INDICES = {"nmi": nmi, "fmi": fmi}
 
 
-def agreement(partitions: Sequence[Partition], segments: Ints) -> dict[str, Measure]:
-    """Each family has one vote, and the two that agree best are the majority of the three."""
-    votes: dict[str, list[Ints]] = {}
-    for partition in partitions:
-        merged = _merged(partition.labels, segments)
-        if len(np.unique(merged[merged >= 0])) > 1 and np.mean(merged < 0) <= MOST_NOISE:
-            votes.setdefault(partition.family, []).append(merged)
-    between = [
-        np.median([_alike(one, other) for one in first for other in second], axis=0)
-        for first, second in combinations(votes.values(), 2)
-    ]
-    best = max(between, key=lambda pair: pair[0], default=(0, 0))
-    return {"agreement.nmi": float(best[0]), "agreement.fmi": float(best[1])}
+def agreement(partitions: Sequence[Partition]) -> dict[str, Measure]:
+    """The median NMI and FMI over pairs of a centroid method and a density method.
 
-
-def _merged(pieces: Ints, segments: Ints) -> Ints:
-    """Gives every piece the segment that holds most of it. Noise stays -1."""
-    counts = np.zeros((pieces.max() + 2, segments.max() + 1), int)
-    np.add.at(counts, (pieces, segments), 1)
-    return np.where(pieces < 0, -1, counts.argmax(axis=1)[pieces])
-
-
-def _alike(one: Ints, other: Ints) -> tuple[float, float]:
-    placed = (one >= 0) & (other >= 0)
-    return nmi(one[placed], other[placed]), fmi(one[placed], other[placed])
+    A method that leaves the rows whole agrees with no division, so its pairs score 0.
+    """
+    families = ([p.labels for p in partitions if p.family == f] for f in ("centroid", "density"))
+    if not (pairs := list(product(*families))):
+        return dict.fromkeys(INDICES, Undefined("centroid and density methods did not both run"))
+    return {
+        name: median(index(*pair) if all(each.max() > 0 for each in pair) else 0 for pair in pairs)
+        for name, index in INDICES.items()
+    }

@@ -30,7 +30,7 @@ class ScoredPartition:
 @dataclass(frozen=True)
 class Comparison:
     clusterers: tuple[ScoredPartition, ...]
-    #: Agreement between the clusterers, in their order, before any merging.
+    #: Agreement between the clusterers, in their order.
     nmi: Matrix
     fmi: Matrix
     measures: Mapping[str, Measure]
@@ -40,14 +40,20 @@ def compare(points: Floats, graph: Graph, partitions: Sequence[Partition]) -> Co
     scorer = Scorer(points)
     scored = tuple(_score(partition, scorer, graph) for partition in partitions)
     nmi_matrix, fmi_matrix = _agreement(partitions, nmi), _agreement(partitions, fmi)
-    modularities = [p.parameters["modularity"] for p in partitions if "modularity" in p.parameters]
+    modularity = best_modularity(partitions)
     voters = [at for at, partition in enumerate(partitions) if _votes(partition, graph)]
     measures: dict[str, Measure] = {
-        "graph.modularity": max(modularities) if modularities else _without_modularity(graph),
+        "graph.modularity": _without_modularity(graph) if modularity is None else modularity,
         "agreement.raw_nmi": _median_between(nmi_matrix, voters),
         "agreement.raw_fmi": _median_between(fmi_matrix, voters),
     }
     return Comparison(scored, nmi_matrix, fmi_matrix, measures)
+
+
+def best_modularity(partitions: Sequence[Partition]) -> float | None:
+    """The highest that a graph method reached, if any ran."""
+    reached = (p.parameters["modularity"] for p in partitions if "modularity" in p.parameters)
+    return max(reached, default=None)
 
 
 def _without_modularity(graph: Graph) -> Undefined:

@@ -3,15 +3,21 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from auditor._utils.arrays import Floats, Ints
+from auditor.config import Settings
+from auditor.features import Features
 from auditor.indices import tendency
-from auditor.metrics import Measure
+from auditor.metrics import Measure, Undefined
 from auditor.structure.agreement import agreement
-from auditor.structure.comparison import Comparison, compare
-from auditor.structure.embedding.mixed import flat_map, principal
+from auditor.structure.comparison import Comparison, ScoredPartition, best_modularity, compare
+from auditor.structure.embedding.mixed import flat_map
 from auditor.structure.graph import GraphSummary, summarise
 from auditor.structure.recipes import RECIPES
-from auditor.structure.recipes.records import Ingredients
+from auditor.table import Table
+
+NOISE_DISCONNECTED = Undefined("the graph of one population is disconnected at the cut-off")
 
 
 @dataclass(frozen=True)
@@ -25,23 +31,37 @@ class Structure:
     comparison: Comparison
     measures: Mapping[str, Measure]
 
+    def candidates(self, sample_rows: int) -> list[Ints]:
+        """Each family's partition with the best silhouette, with -1 for unseen rows."""
+        best = {}
+        for scored in sorted(self.comparison.clusterers, key=_silhouette):
+            best[scored.partition.family] = labels = np.full(sample_rows, -1)
+            labels[self.rows] = scored.partition.labels
+        return list(best.values())
 
-def find_structure(given: Ingredients, segments: Ints, components: Floats) -> Structure:
-    clustering = RECIPES[given.settings.recipe](given)
-    rows, points = clustering.rows, clustering.points
-    graph = summarise(points, clustering.graph, seed=given.seed)
-    comparison = compare(points, clustering.graph, clustering.partitions)
+
+def find_structure(table: Table, features: Features, settings: Settings, seed: int) -> Structure:
+    clustering = RECIPES[settings.recipe](table, features, settings, seed)
+    rows, points, partitions = clustering.rows, clustering.points, clustering.partitions
+    graph = summarise(points, clustering.graph, [partition.labels for partition in partitions])
+    comparison = compare(points, clustering.graph, partitions)
+    on_noise = best_modularity(clustering.reference)
     measures = {
         "embedding.dimensions": points.shape[1],
         "graph.rows": len(points),
         "graph.cutoff": graph.cutoff,
         "graph.edges": graph.edges,
-        "graph.noise_modularity": graph.noise_modularity,
+        "graph.noise_modularity": NOISE_DISCONNECTED if on_noise is None else on_noise,
         **comparison.measures,
-        **agreement(clustering.partitions, segments[rows]),
+        **{f"agreement.{name}": value for name, value in agreement(partitions).items()},
+        **{f"agreement.noise_{n}": value for n, value in agreement(clustering.reference).items()},
         # On the columns themselves, because the network tightens whatever lumps there are.
-        **tendency(principal(components[: len(points)]), seed=given.seed),
+        **tendency(features.filled(len(points)), features.encoder.design.steps, seed=seed),
     }
-    return Structure(
-        rows, points, flat_map(points, given.filled[rows]), graph, comparison, measures
-    )
+    shown = flat_map(points, np.nan_to_num(features.matrix[rows]))
+    return Structure(rows, points, shown, graph, comparison, measures)
+
+
+def _silhouette(scored: ScoredPartition) -> float:
+    silhouette = scored.indices["silhouette"]
+    return -1 if isinstance(silhouette, Undefined) else silhouette

@@ -32,7 +32,6 @@ REASONS = {
     Kind.KEY: "identifies rows or entities",
     Kind.TEXT: "free text",
     Kind.CONSTANT: "has one value",
-    Kind.VECTOR: "vectors are not used yet",
 }
 LEVELLED = (Kind.CATEGORY, Kind.ORDERED, Kind.FLAG)
 

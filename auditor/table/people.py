@@ -26,8 +26,7 @@ _CONTACT = "(?i)" + "|".join(
         r"^\d{3}[-.]\d{4}$",
         r"^(\d{4,6})?[-*x• ]{4,}\d{4}$",  # a masked card
         r"^[a-z]{2}\d\d( ?[a-z\d]{4}){3,7}( ?[a-z\d]{1,3})?$",  # an IBAN
-        r"^\d{1,3}(\.\d{1,3}){3}$|^[\da-f]{4}(:[\da-f]{0,4}){3,7}$",  # an IP address
-        r"^@\w{3,}$",  # a handle
+        r"^\d{1,3}(\.\d{1,3}){3}$",  # an IP address
         rf"^\d+[a-z]?,? ([a-z'.]+ ){{1,3}}({_STREETS})\b",
         r"^\d+,? (rue|avenue|boulevard) |(stra(ss|ß)e|str\.|weg|gasse|straat) \d",
     ]
@@ -40,15 +39,11 @@ _PEOPLE = (
     "student|pupil|person|visitor|guest|passenger|buyer|seller|owner|manager|agent|rep|advisor|"
     "representative|salesperson|salesman|contact|author|doctor|physician|nurse|teacher|driver|"
     "applicant|candidate|donor|tenant|host|holder|cardholder|recipient|sender|assignee|reviewer|"
-    "interviewer|supervisor|cashier|player|staff|parent|spouse|payee|beneficiary|reporter|caller|"
-    "requester|requestor|approver|technician|engineer|recruiter|consultant|analyst|officer|clerk|"
-    "broker|coach|trainer|instructor|therapist|resident|attendee|borrower|insured|claimant|"
-    "kunden?|mitarbeiter|cliente"
+    "interviewer|supervisor|cashier|player|staff|parent|spouse|payee|beneficiary|kunden?|cliente"
 )
 _PARTS = "first|last|full|given|family|middle|maiden|nick|sur|fore|display|screen|f|l|vor|nach"
 _PERSON_NAME = re.compile(
     rf"(.* )?(({_PARTS}|{_PEOPLE})( ?s)? ?(name|nm)s?|name of (the )?({_PEOPLE})|your name|"
-    r"(bill|ship|deliver)(ing|ping|y| to) name|(legal|lead) name|name on (the )?card|"
     r"pr[eé]nom|apellidos?|cognome|achternaam|voornaam|(nom|nombre|nome) (du |del? )?cliente?|"
     r"(e ?mail|street|home|postal|billing|shipping|mailing) address|address (line )?1)( \d)?"
 )

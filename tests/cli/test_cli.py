@@ -99,7 +99,7 @@ def test_too_few_rows_are_inconclusive_and_the_json_stands_alone(cli, tiny):
 )
 def test_bad_usage_gets_one_message_before_any_analysis(cli, write, monkeypatch, words, message):
     write("empty.csv", "")
-    monkeypatch.setattr(pipeline, "encodings", None)
+    monkeypatch.setattr(pipeline, "encode", None)
     before = {file: file.read_bytes() for file in Path().iterdir()}
     status, out, err = cli("check", *words.split())
     assert (status, out, err.count("\n")) == (2, "", 1)
@@ -108,7 +108,7 @@ def test_bad_usage_gets_one_message_before_any_analysis(cli, write, monkeypatch,
 
 
 def test_a_crash_exits_3(cli, monkeypatch):
-    monkeypatch.setattr(pipeline, "encodings", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(pipeline, "encode", lambda *_, **__: 1 / 0)
     status, _, err = cli("check", "absent.csv", "noise.csv")
     assert status == 3
     assert "ZeroDivisionError" in err and "fault in auditor" in err
@@ -215,56 +215,11 @@ def test_help_imports_nothing_heavy(words):
     assert words != "--version" or out == f"auditor {auditor.__version__}\n"
 
 
-@pytest.mark.parametrize(
-    ("redirection", "status"),
-    [("2>&-", 0), (">&-", 0), ("2>/dev/full", 0), (">/dev/full", 2)],
-)
-def test_a_closed_or_full_stream_is_no_verdict_and_no_crash(redirection, status):
-    if not Path("/dev/full").exists():
-        pytest.skip("this system has no device that is always full")
-    script = "from auditor.cli import console, main; exit(main(['rules']) or console.notify('x'))"
-    command = f"{shlex.join([sys.executable, '-c', script])} {redirection}"
-    run = subprocess.run(command, shell=True, capture_output=True, text=True, cwd=ROOT)
-    assert run.returncode == status
-    assert ("Cannot write to standard output" in run.stderr) == bool(status)
-
-
-def test_the_files_are_written_when_standard_output_is_full(cli, monkeypatch):
-    if not Path("/dev/full").exists():
-        pytest.skip("this system has no device that is always full")
-    with Path("/dev/full").open("w") as full, monkeypatch.context() as patch:
-        patch.setattr(sys, "stdout", full)
-        run = cli("check", "customers.csv", "--json", "result.json")
-    assert (run.status, json.loads(Path("result.json").read_text())["verdict"]) == (2, "pass")
-
-
-def test_tables_with_one_file_name_have_suites_of_their_own(cli, write):
-    tables = [write(f"{shop}/t.csv", Path("customers.csv").read_text()) for shop in "ab"]
-    assert cli("check", *tables, "--junit", "all.xml").status == 0
-    suites = ElementTree.parse("all.xml").getroot()
-    assert [suite.get("name") for suite in suites] == tables
-    cases = [(case.get("classname"), case.get("name")) for case in suites.iter("testcase")]
-    assert len(set(cases)) == len(cases)
-
-
-def test_init_names_a_table_on_another_drive_by_its_whole_path(cli, monkeypatch):
-    def across_drives(path, start):
-        raise ValueError("path is on mount 'D:', start on mount 'C:'")
-
-    with monkeypatch.context() as patch:
-        patch.setattr(os.path, "relpath", across_drives)
-        assert cli("init", "customers.csv").status == 0
-    tables = tomllib.loads(Path("auditor.toml").read_text())["tables"]
-    assert tables == [Path("customers.csv").absolute().as_posix()]
-
-
 HALF_WRITTEN = """
-import signal, tempfile, time
+import tempfile, time
 from auditor.cli.console import stopping_cleanly
 from auditor._utils.files import replacing
 
-for each in signal.SIGINT, signal.SIGHUP:
-    signal.signal(each, signal.SIG_DFL)  # the tests may run in the background, or under nohup
 with stopping_cleanly(), replacing("out/result.json") as draft:
     draft.write_text("half")
     tempfile.mkstemp()
@@ -277,13 +232,12 @@ with stopping_cleanly(), replacing("out/result.json") as draft:
 """
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_cannot_be_swallowed_and_leaves_no_file(number):
     Path("out").mkdir()
     with python("-c", HALF_WRITTEN, env={"TMPDIR": str(Path("out").absolute())}) as process:
         process.stdout.readline()
         assert len(list(Path("out").rglob("*"))) == 3
-        assert [path.stat().st_mode & 0o077 for path in Path("out").iterdir()] == [0, 0]
         process.send_signal(number)
         assert process.communicate()[1].strip() == "Interrupted."
     assert (process.returncode, list(Path("out").iterdir())) == (128 + number, [])

@@ -1,12 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.cluster import KMeans
 
+import auditor
 from auditor.errors import InputError
 from auditor.features.blanks import fill_blanks
 from auditor.features.cycles import find_cycle
 from auditor.features.encoding import encode
-from auditor.features.jumps import is_coded, jump
+from auditor.features.steps import is_coded, step_of
 from auditor.table import read_table
 from benchmarks import families
 from benchmarks.families import cloud, frame, generate, planted, text_frame
@@ -21,26 +23,26 @@ def encoded(table, **roles):
     return encode(read_table(table, **roles))
 
 
-def jump_of(values):
-    return jump(values, coded=is_coded(values))
+def step(values):
+    return step_of(values, coded=is_coded(values))
 
 
 def test_measurements_do_not_jump_and_rounded_ones_jump_by_their_step(rng):
     values = rng.normal(50, 10, 2000)
-    assert jump_of(values) == 0
-    assert jump_of(2 * (values / 2).round()) == 2
+    assert step(values) == 0
+    assert step(2 * (values / 2).round()) == 2
 
 
 def test_a_real_gap_between_runs_of_whole_numbers_is_no_jump(rng):
     values = np.r_[rng.normal(10, 2, 500), rng.normal(60, 2, 500)].round()
-    assert jump_of(values) <= 2
+    assert step(values) <= 2
 
 
 def test_heaps_and_spikes_jump_further_than_the_step(rng):
     values = rng.normal(70, 10, 3000)
     heaped = np.where(rng.random(3000) < 0.5, values.round(), values.round(-1))
-    assert 5 < jump_of(heaped) < 12
-    assert jump_of(values * (rng.random(3000) < 0.7)) > 35
+    assert 5 < step(heaped) < 12
+    assert step(values * (rng.random(3000) < 0.7)) > 35
 
 
 def test_skewed_amounts_are_logged_despite_refunds(rng):
@@ -72,11 +74,8 @@ def test_columns_that_others_determine_count_once(rng):
     })  # fmt: skip
     derived = dict(encoded(table).derived)
     assert derived.pop("region") == "determined by store"
-    assert derived.pop("band") == "determined by age"
-    assert derived in (
-        {"total": "determined by seats and price"},
-        {"price": "determined by seats and total"},
-    )
+    assert derived.pop("band") == "follows from age"
+    assert derived == {"total": "follows from seats and price"}
 
 
 def test_a_count_outlives_its_noisy_multiple(rng):
@@ -126,7 +125,7 @@ def test_a_time_series_is_thinned_but_cohorts_are_not():
 
 def test_a_mostly_blank_column_is_left_out_with_its_reason():
     result = encoded(generate(families.mostly_blank_columns, rows=400))
-    assert result.left_out == {"n0": "is mostly blank", "n1": "is mostly blank"}
+    assert result.uninformative == {"n0": "is mostly blank", "n1": "is mostly blank"}
 
 
 def test_blanks_are_filled_from_the_rows_own_group(rng):
@@ -135,7 +134,7 @@ def test_blanks_are_filled_from_the_rows_own_group(rng):
     table.loc[:99, "side"] = np.nan
     read = read_table(table, labels="truth")
     result = encode(read)
-    filled = fill_blanks(result.matrix, result.matrix, result.encoder.design, None)
+    filled = fill_blanks(result.matrix, result.matrix, result.encoder.design, rng)
     assert ((filled[:, -1] > 0) == (read.sample.truth == "1")).all()
     assert np.abs(filled[:, -1]).min() > 0.5
 
@@ -147,35 +146,38 @@ def test_blanks_are_filled_from_the_rows_own_group(rng):
 def test_a_hill_across_the_seam_of_a_cycle_is_made_whole(rng, period, first, step):
     unwrapped = step * (rng.normal(0.97, 0.1, 2000).clip(0.65, 1.3) * period / step).round()
     values = unwrapped % period + first
-    np.testing.assert_allclose(find_cycle(values).opened(values), unwrapped + first)
+    np.testing.assert_allclose(find_cycle(values, declared=False).opened(values), unwrapped + first)
 
 
-def test_other_numbers_with_the_range_of_a_cycle_are_left_alone(rng):
-    counts = np.r_[np.arange(24), rng.geometric(0.25, 2000).clip(max=24) - 1]
-    capped = rng.normal(6.5, 6, 2000).round().clip(1, 12)
-    daytime = rng.normal(12, 4.5, 2000).round() % 24
-    for values in (counts, capped, daytime, rng.integers(24, size=2000)):
-        assert find_cycle(values.astype(float)) is None
+def test_only_a_name_or_the_user_makes_a_cycle(rng):
+    hours = rng.normal(23.5, 2, 600) % 24
+
+    def passes(name, values, **options):
+        return auditor.audit(pd.DataFrame({name: values}), **options).verdict == "pass"
+
+    assert not passes("start_hour", hours)
+    assert passes("hours_online", hours)
+    assert passes("days_online", hours / 24)
+    assert not passes("gon", hours / 24 * 400, kinds={"gon": "cycle"})
 
 
 def test_flags_that_thresholds_on_several_numbers_set_are_left_out():
     derived = encoded(generate(families.computed_flags, rows=800)).derived
     assert derived.keys() == {"solvent", "strained", "eligible", "tier"}
-    assert derived["strained"] == "determined by n0 and n1"
 
 
-def test_a_flag_with_exceptions_or_one_that_names_a_group_stays(rng):
+def test_a_flag_with_exceptions_stays(rng):
     truth = rng.integers(2, size=800)
     values = rng.normal(size=(800, 5)) + 3.2 * truth[:, None]
     noisy = values[:, 0] - values[:, 1] + 0.5 * rng.normal(size=800) > 0
-    assert encoded(frame(values).assign(member=truth == 1, approved=noisy)).derived == {}
+    assert encoded(frame(values).assign(approved=noisy)).derived == {}
 
 
-@pytest.mark.parametrize(("events", "blank"), [(1, True), (12, False)])
-def test_amounts_do_not_apply_without_events_unless_none_is_far_from_the_usual(rng, events, blank):
-    count = rng.poisson(events, 600) * (rng.random(600) < 0.7)
-    amounts = frame(rng.lognormal(size=(600, 2)) * (count > 0)[:, None]).assign(count=count)
-    assert np.isnan(encoded(amounts).matrix).sum() == blank * 2 * (count == 0).sum()
+def test_amounts_that_are_zero_without_events_do_not_apply_there(rng):
+    count = rng.poisson(1, 600) * (rng.random(600) < 0.7)
+    amounts = frame(rng.lognormal(size=(600, 2)) * (count > 0)[:, None])
+    table = amounts.assign(count=count, age=rng.normal(size=600))
+    assert np.isnan(encoded(table).matrix).sum() == 2 * (count == 0).sum()
 
 
 @pytest.mark.parametrize(
@@ -184,7 +186,7 @@ def test_amounts_do_not_apply_without_events_unless_none_is_far_from_the_usual(r
         (families.floor_areas, {"upstairs"}),
         (families.instalments, {"monthly"}),
         (families.ageing_buckets, {"n0", "n1", "n2", "n3"}),
-        (families.calendar_columns, {"year", "quarter", "month", "weekend"}),
+        (families.calendar_columns, {"day", "year", "month"}),
     ],
     ids=lambda case: getattr(case, "__name__", ""),
 )
@@ -194,11 +196,9 @@ def test_columns_that_repeat_a_jump_are_left_out_and_their_sources_stay(family, 
     assert len(result.independent) > 2500
 
 
-def test_one_of_two_dates_a_hidden_length_apart_is_left_out():
-    assert encoded(generate(families.contract_ends, rows=500)).derived.keys() in (
-        {"start"},
-        {"end"},
-    )
+def test_a_date_a_hidden_length_after_another_repeats_it():
+    derived = encoded(generate(families.contract_ends, rows=500)).derived
+    assert derived["end"].startswith("repeats start")
 
 
 def test_numbers_that_only_correlate_closely_both_stay(rng):
@@ -213,33 +213,50 @@ def test_rare_flags_are_no_results_of_a_formula(rng):
     assert encoded(table.join(frame(flags, "f"))).derived == {}
 
 
-def test_a_spike_at_zero_is_blurred_however_finely_the_rest_is_rounded():
+def test_a_spike_at_zero_is_jittered_however_finely_the_rest_is_rounded():
     rain = generate(families.rainfall, rows=10_000)[["rain"]]
     rounded, exact = (
-        encoded(table).encoder.design.jumps[0]
+        encoded(table).encoder.design.steps[0]
         for table in (rain, rain * np.random.default_rng(0).uniform(0.9, 1.1, rain.shape))
     )
     assert rounded == pytest.approx(exact, rel=0.25)
 
 
-@pytest.mark.parametrize(("together", "blank"), [(False, True), (True, False)])
-def test_a_few_zeros_are_blanks_unless_the_same_rows_have_more(rng, together, blank):
-    zero = rng.random((1000, 1 if together else 3)) < 0.1
-    table = frame(rng.lognormal(3, 0.3, (1000, 3)) * ~zero).assign(other=rng.normal(size=1000))
-    assert np.isnan(encoded(table).matrix).sum() == blank * zero.sum()
-
-
-def test_a_total_goes_rather_than_parts_whose_zeros_mark_groups():
-    table = generate(families.groups_marked_by_zeros, rows=800).drop(columns="truth")
-    assert encoded(table).derived.keys() == {"material"}
-
-
-def test_a_share_of_a_total_is_found_as_well_as_the_total(rng):
+def test_a_total_is_left_out_and_a_column_that_others_only_predict_well_is_not(rng):
     counts = frame(rng.poisson(1.5, (800, 3)))
     total = counts.sum(axis=1)
-    derived = encoded(counts.assign(total=total, share=(counts.n0 / total).round(3))).derived
-    assert derived.keys() == {"total", "share"}
+    assert encoded(counts.assign(total=total)).derived == {"total": "follows from n0, n1 and n2"}
+    assert encoded(counts.assign(income=total + rng.normal(0, 0.6, 800))).derived == {}
 
 
 def test_huge_amounts_are_compared_without_overflow(rng):
     assert encoded(frame(rng.normal(size=(60, 2)) * [1e160, 1])).derived == {}
+
+
+CLUTTER = {
+    "loaded": lambda rng, x: families.dates(
+        rng.choice([0, 150, 400], len(x)) + rng.integers(30, size=len(x))
+    ),
+    "ledger": lambda rng, x: (
+        rng.choice([1000, 4000, 7000], len(x)) + rng.integers(400, size=len(x))
+    ),
+    "fee": lambda rng, x: np.where(x[:, 0] > 0, 12, 5) + 0.3 * x[:, 0] + rng.normal(0, 0.3, len(x)),
+    "cluster": lambda rng, x: KMeans(4, n_init=1, random_state=0).fit_predict(x),
+}
+
+
+@pytest.mark.parametrize("name", CLUTTER)
+def test_bookkeeping_is_set_aside_and_leaves_the_features_as_they_were(rng, name):
+    values = cloud(rng, 600, 4)
+    cluttered = frame(values).assign(**{name: CLUTTER[name](rng, values)})
+    plain, result = encoded(frame(values)), encoded(cluttered)
+    assert list(result.derived) == [name]
+    np.testing.assert_allclose(result.filled(600), plain.filled(600), atol=1e-5)
+
+
+def test_a_declared_column_is_used_whatever_its_gaps(rng):
+    values = cloud(rng, 600, 4)
+    table = frame(values).assign(fee=CLUTTER["fee"](rng, values))
+    assert encoded(table).derived == {"fee": "its gap follows from n0"}
+    result = auditor.audit(table, kinds={"fee": "number"})
+    assert (result.verdict, result.drivers.hangs_on) == ("pass", "fee")

@@ -48,6 +48,12 @@ def result(request, forge, write):
         case Cause.ONE_POPULATION | Cause.NO_STRUCTURE:
             source = "noise.csv"
             forge({"slices.stability": float(request.param is Cause.ONE_POPULATION)})
+        case Cause.SMALL_GROUPS:
+            source = "noise.csv"
+            forge({"separation.small_groups": 1})
+        case Cause.TOO_FEW_COLUMNS:
+            source = "noise.csv"
+            forge({"quality.unused_share": 0.9})
         case Cause.RULE_FAILED:
             forge({"segments.stability": 0.0})
             options = {"rules": "strict", "fail_on": "warning"}
@@ -158,14 +164,16 @@ def test_a_table_without_groups_gets_its_one_reason_and_keeps_every_rule(rules):
     assert [r.partition(":")[0] for r in result.reasons if r.startswith("Rule")] == [
         "Rule separation failed"
     ]
-    assert str(result).count("  no groups\n") >= 2
+    assert str(result).count("  no groups; one population scores") == 2
     result.write("a.xml")
-    assert len(ElementTree.parse("a.xml").findall(".//failure")) == 4
+    assert len(ElementTree.parse("a.xml").findall(".//failure")) == 2
 
 
-def test_methods_that_disagree_on_real_groups_are_a_reason(forge):
+def test_methods_that_disagree_on_real_groups_are_mentioned(forge):
     forge({"agreement.nmi": 0.0})
-    assert auditor.audit("customers.csv").reasons[1].startswith("Rule agreement_nmi failed")
+    result = auditor.audit("customers.csv")
+    assert result.verdict == "pass"
+    assert any(reason.startswith("The evidence is mixed") for reason in result.reasons)
 
 
 def test_too_few_rows_is_the_one_reason():

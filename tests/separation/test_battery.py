@@ -1,6 +1,7 @@
 """A seeded slice of the accuracy benchmarks: one small table of every family."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
@@ -51,7 +52,7 @@ def test_the_rows_said_to_be_needed_are_enough_for_a_clean_gap():
         noise = np.random.default_rng(0).normal(size=(rows, 4))
         return frame(noise + 6 * (np.arange(rows) % 2)[:, None])
 
-    small = auditor.audit(table(14))
+    small = auditor.audit(table(10))
     assert small.verdict == "inconclusive"
     assert auditor.audit(table(small.metrics["separation.rows_needed"])).verdict == "pass"
 
@@ -75,3 +76,28 @@ def test_blanks_hide_neither_formulas_nor_entities(family):
 @pytest.mark.parametrize("index", range(3))
 def test_a_band_that_winds_straight_through_its_middle_is_one_population(index):
     assert auditor.audit(generate(families.s_curve, index, seed=5, rows=800)).verdict == "fail"
+
+
+def test_many_groups_are_found_although_each_is_under_the_smallest_segment():
+    rng = np.random.default_rng(0)
+    values = 4 * rng.normal(size=(60, 10))[rng.integers(60, size=1800)] + rng.normal(
+        size=(1800, 10)
+    )
+    assert auditor.audit(frame(values)).verdict == "pass"
+
+
+def test_a_group_under_the_smallest_segment_is_not_called_one_population():
+    values = np.random.default_rng(0).normal(size=(6000, 3))
+    values[:70] += 12
+    result = auditor.audit(frame(values))
+    assert (result.verdict, result.decision.cause) == ("fail", "small_groups")
+    assert "--smallest-segment" in str(result)
+
+
+def test_one_flag_or_a_table_that_is_nearly_all_text_is_inconclusive():
+    rng = np.random.default_rng(0)
+    flag = pd.DataFrame({"id": np.arange(300), "member": rng.random(300) < 0.5})
+    notes = frame(np.char.add("a long remark by customer ", rng.random((300, 6)).astype(str)), "t")
+    for table in (flag, notes.assign(age=rng.normal(size=300))):
+        result = auditor.audit(table)
+        assert (result.verdict, result.decision.cause) == ("inconclusive", "too_few_columns")

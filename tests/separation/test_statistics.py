@@ -1,3 +1,5 @@
+from operator import attrgetter
+
 import numpy as np
 import pytest
 from scipy import integrate, stats
@@ -5,10 +7,10 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.metrics import adjusted_rand_score
 
 from auditor._utils.geometry import k_means, leading
-from auditor.features.encoder import Design
-from auditor.separation.blur import ONE, PAIR, blur_along
+from auditor.features.design import ONE, PAIR, Design
 from auditor.separation.combining import combine
 from auditor.separation.cuts import Cut, View
+from auditor.separation.trials import run_trial
 from auditor.separation.windows import Windows, binomial_score, choose_windows
 
 
@@ -49,7 +51,7 @@ def test_windows_are_placed_on_the_valley():
 
 def test_the_score_is_a_signed_distance_without_breaks():
     rng = np.random.default_rng(0)
-    cut = Cut(View("plane", np.eye(2)), rng.normal(size=(5, 2)), rng.normal(size=(4, 2)))
+    cut = Cut(View(np.eye(2)), rng.normal(size=(5, 2)), rng.normal(size=(4, 2)))
     points = rng.normal(size=(2000, 2))
     scores, nudged = cut.score(points), cut.score(points + np.array([0.01, 0]))
     assert np.abs(scores - nudged).max() <= 0.01 + 1e-9
@@ -58,9 +60,9 @@ def test_the_score_is_a_signed_distance_without_breaks():
     np.testing.assert_allclose(straight.score(points), points[:, 0] - 1, atol=1e-9)
 
 
-def test_two_flags_are_blurred_as_one_and_three_are_not():
+def test_two_flags_are_jittered_as_one_and_three_are_not():
     flags = Design(np.arange(3), 0, np.full(3, 2.0), np.full(3, 0.5))
-    assert blur_along(np.tril(np.ones((3, 3))), flags) == pytest.approx([ONE, 2 * PAIR, ONE])
+    assert flags.jitter(np.tril(np.ones((3, 3)))) == pytest.approx([ONE, 2 * PAIR, ONE])
 
 
 def test_k_means_starts_from_the_divisions_that_scipy_cuts():
@@ -77,3 +79,26 @@ def test_iterated_eigenvalues_match_the_exact_ones():
     loadings = np.random.default_rng(0).normal(size=(300, 3))
     matrix = loadings @ loadings.T + np.eye(300)
     np.testing.assert_allclose(leading(matrix, 3)[0], np.linalg.eigvalsh(matrix)[:-4:-1], rtol=1e-6)
+
+
+def test_held_out_rows_cannot_affect_the_cut():
+    rng = np.random.default_rng(0)
+    design = Design(np.arange(3), 3, np.zeros(3, np.float32), np.zeros(3, np.float32))
+    proposing, grouped = rng.normal(size=(2, 200, 3)).astype(np.float32)
+    proposing[::7, 1] = np.nan
+    grouped[::2] += 8
+    one, other = (
+        run_trial(proposing, held_out, design, 0.02, np.random.default_rng(1)).proposal
+        for held_out in (grouped, np.full((50, 3), np.nan, np.float32))
+    )
+    for part in ("cut.view.axes", "cut.left", "cut.right", "windows.edges", "jitter"):
+        np.testing.assert_array_equal(attrgetter(part)(one), attrgetter(part)(other))
+
+
+@pytest.mark.parametrize("shared", [0, 0.5])
+def test_the_p_value_holds_for_one_who_stops_as_soon_as_it_is_low(shared):
+    rng = np.random.default_rng(0)
+    common, own = rng.normal(size=(400, 1)), rng.normal(size=(400, 12))
+    trials = np.sqrt(shared) * common + np.sqrt(1 - shared) * own
+    lowest = np.array([min(combine(z[:count]) for count in range(2, 13, 2)) for z in trials])
+    assert all((lowest <= level).mean() <= level for level in (0.01, 0.05, 0.1))

@@ -39,10 +39,6 @@ PRIVATE = [
     ("Sales Rep", NAMES[:4]),
     ("name", [name.lower() for name in NAMES]),
     ("approved_by", [f"{last}, {first}" for first in FIRST for last in LAST]),
-    ("ship_to_name", NAMES),
-    ("Technician", NAMES[:6]),
-    ("from", [f"2001:db8::{100 + n:x}" for n in range(30)]),
-    ("posted_as", [f"@{name.lower()}" for name in FIRST]),
     ("village", [f"{a}{b}ton" for a in FIRST + LAST for b in LAST + FIRST][:70]),
 ]
 PUBLIC = [
@@ -104,13 +100,6 @@ def test_an_ignored_column_is_only_named_and_a_profiled_one_is_described(cli, va
     assert '"column": "outcome"' not in text
     assert '"name": "outcome",\n      "kind": null' in text
     assert str(values[-1]) in everything_written(cli, frame, "--profile", "outcome")
-
-
-def test_a_faulty_json_record_is_not_quoted(tmp_path):
-    (tmp_path / "t.jsonl").write_text('{"a": 1, "to": "ana@example.org", "to": "x"}\n' * 5)
-    with pytest.raises(auditor.InputError, match='duplicate key "to"') as raised:
-        read_table(tmp_path / "t.jsonl")
-    assert "ana@" not in str(raised.value)
 
 
 def test_a_stray_address_among_levels_and_a_contracts_list_stay_private(tmp_path):

@@ -22,7 +22,7 @@ from auditor.io.layout.shapes import (
     is_number,
     is_prose,
 )
-from auditor.io.layout.totals import dwarfs, find_totals, is_labelled, summary_rows
+from auditor.io.layout.totals import dwarfs, find_totals, is_labelled
 from auditor.io.records import Cells, SetAside
 
 #: A word that stands in more rows of a column of numbers is an answer such as "refused".
@@ -186,10 +186,10 @@ def _foot(grid: Grid, block: Block, start: int, places: Ints) -> list[int]:
             return True
         return row > 1 and bool(loose[row - 1]) and is_apart(row - 1)
 
-    end, totals, summary = len(rows), set[int](), summary_rows(rows)
+    end, totals = len(rows), set[int]()
     while end > 1:
         row, position = rows[end - 1], start + last[end - 1]
-        is_note = end - 1 in summary or _is_note(row, shape, bool(loose[end - 1]))
+        is_note = _is_note(row, shape, bool(loose[end - 1]))
         if not (is_note or (is_note is None and is_apart(end - 1))):
             records = [other for other in rows[: end - 1] if not is_labelled(other)]
             is_large = dwarfs(row, records, grid.numeric)
@@ -200,8 +200,7 @@ def _foot(grid: Grid, block: Block, start: int, places: Ints) -> list[int]:
             if position not in totals:
                 break
         end -= 1
-    notes = [rows[place] for place in range(end, len(rows)) if place not in summary]
-    if holds_table([row for row in notes if not is_labelled(row)]):
+    if holds_table([row for row in rows[end:] if not is_labelled(row)]):
         raise several_tables(grid.name, f"in row {grid.locate(start + last[end]).line:,}")
     return last[end:] + [position - start for position in totals if position >= start]
 

@@ -63,9 +63,6 @@ def find_header(head: Sequence[Row], name: str, header_row: int | None) -> Heade
         names, end = [""] * max(map(len, head[first : first + 2])), first
     elif end < len(head) and _are_one_header(names, head[end], shape):
         names, end = _joined(names, head[end]), end + 1
-    # Under names over several rows, pandas gives the name of its index a row of its own.
-    if end - first > 1 and not names[0] and end < len(head) and filled(head[end]) == [0]:
-        names[0], end = head[end][0], end + 1
     units = 0
     while end > first and units < SUBHEADINGS and _is_subheading(head[end + units :], shape):
         units += 1

@@ -19,10 +19,6 @@ _LABEL = (
     r"(?i)(^|[^a-z])((sub|grand)?(totals?|totale|totaux|totaal)|sum|(zwischen)?summe|suma|somme|"
     rf"(ins)?gesamt[a-z]*|razem|overall|count|{_MEAN})([^a-z]|$)|итого|合计|合計"
 )
-_STATISTIC = re.compile(
-    rf"(?i)({_MEAN}|median|min(imum)?|max(imum)?|st(an)?d(ard)?\.? ?(dev(iation)?)?|sd|variance|"
-    r"count|sum|total|25%|50%|75%)[.:]?"
-)
 #: A label stands among the first few cells of its row.
 LABEL_COLUMNS = 3
 #: With more labelled rows than this, "Total" is a level of a category.
@@ -61,20 +57,6 @@ class _Candidate(NamedTuple):
 
 def is_labelled(row: Row) -> bool:
     return any(re.search(_LABEL, cell[:200]) for cell in row[:LABEL_COLUMNS])
-
-
-def summary_rows(rows: Sequence[Row]) -> set[int]:
-    """The places of neighbouring rows such as Min, Max and Median, which no sum can confirm.
-
-    One alone may be a customer called Max, and a label that comes again is a level.
-    """
-    labels = [next(filter(None, map(str.strip, row[:LABEL_COLUMNS])), "") for row in rows]
-    named = {
-        place
-        for place, label in enumerate(labels)
-        if _STATISTIC.fullmatch(label) and labels.count(label) == 1
-    }
-    return {place for place in named if named & {place - 1, place + 1}}
 
 
 def dwarfs(row: Row, others: Sequence[Row], numeric: Sequence[int]) -> bool:

@@ -8,7 +8,7 @@ from torch import Tensor
 from auditor._utils.arrays import Floats, Ints
 from auditor.errors import InputError
 from auditor.structure.embedding.mixed import principal
-from auditor.structure.embedding.network import AutoEmbedder
+from auditor.structure.embedding.network import FLOAT, AutoEmbedder, plain_torch
 
 # The paper gives none of these. They were chosen to come close to its results: see docs/paper.md.
 BINS = 7
@@ -24,6 +24,7 @@ LEAST_HIDDEN = 16
 MOST_LEVELS = 2000
 
 
+@plain_torch()
 def embed_binned(rows: pd.DataFrame, seed: int) -> Floats:
     """Embeds typed rows. Every column counts alike."""
     codes = [levels_of(column) for _, column in rows.items()]
@@ -37,7 +38,7 @@ def embed_binned(rows: pd.DataFrame, seed: int) -> Floats:
         )
     indicators = [column[:, None] == np.arange(column.max() + 1) for column in codes]
     inputs = torch.from_numpy(np.hstack(indicators, dtype=np.float32))
-    weights = torch.full((sum(levels),), 1 / len(levels))
+    weights = torch.full((sum(levels),), 1 / len(levels), dtype=FLOAT)
 
     widths = [count + 1 for count in levels]
     hidden = max(round(HIDDEN_SHARE * sum(widths)), LEAST_HIDDEN)

@@ -7,9 +7,10 @@ from scipy.sparse.csgraph import connected_components
 from torch import Tensor
 
 from auditor._utils.arrays import Floats
-from auditor._utils.geometry import covariance, leading, squared_distances
+from auditor._utils.geometry import covariance, leading, nearest_neighbours
 from auditor.features import Design
-from auditor.structure.embedding.network import AutoEmbedder
+from auditor.structure.embedding.linear import linear_view
+from auditor.structure.embedding.network import AutoEmbedder, plain_torch
 
 KEPT_VARIANCE = 0.95
 HIDDEN = 48
@@ -28,14 +29,15 @@ PULL = 10.0
 FARTHEST = 6
 
 
-def embed(rows: Floats, design: Design, axes: Floats, seed: int) -> Floats:
-    """Embeds encoded rows without blanks, starting from their linear view along `axes`.
+@plain_torch()
+def embed(rows: Floats, design: Design, seed: int) -> Floats:
+    """Embeds encoded rows without blanks, starting from a linear view of them.
 
     The network learns a correction to that view. Each column counts by how much of it the view
     explains, so that free categories and noise do not drown the columns with structure.
     """
     rows = rows.clip(-FARTHEST, FARTHEST)
-    linear = rows @ axes
+    linear = linear_view(rows, design)
     linear -= linear.mean(axis=0)
     linear /= max(np.sqrt((linear**2).sum(axis=1).mean()), 1e-9)
     weights = torch.from_numpy(_weights(rows, linear, design))
@@ -100,8 +102,8 @@ def _settled(points: Floats) -> Floats:
     Averaging tightens groups. Islands of the neighbour graph are set round a circle on two more
     axes, which takes apart shapes that wind round each other.
     """
-    count = min(NEIGHBOURS, len(points))
-    near = torch.from_numpy(squared_distances(points, points)).topk(count, largest=False)[1].numpy()
+    near, _ = nearest_neighbours(points, points, NEIGHBOURS)
+    count = near.shape[1]
     starts = np.arange(0, near.size + 1, count)
     links = csr_array((np.ones(near.size), near.ravel(), starts), shape=(len(points), len(points)))
     links = links + links.T

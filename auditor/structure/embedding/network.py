@@ -1,12 +1,30 @@
 """The AutoEmbedder: category embeddings and numbers in, a code out, and back again."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from itertools import pairwise
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 from torch.optim.adam import adam
+
+#: Named for every tensor, because the default type is the whole process's, and the caller's.
+FLOAT = torch.float32
+
+
+@contextmanager
+def plain_torch() -> Iterator[None]:
+    """Sets aside the caller's modes and threads, which torch keeps for each Python thread."""
+    threads = torch.get_num_threads()
+    # A default device slows every call, so it is set only to undo the caller's.
+    device = nullcontext() if torch.get_default_device().type == "cpu" else torch.device("cpu")
+    try:
+        torch.set_num_threads(1)
+        with torch.inference_mode(False), torch.autocast("cpu", enabled=False), device:
+            yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 class AutoEmbedder:
@@ -30,7 +48,7 @@ class AutoEmbedder:
         # Indicators times a block-diagonal matrix look up every category's embedding at once.
         owner = torch.arange(len(widths)).repeat_interleave(torch.tensor(widths, dtype=torch.long))
         self.own = (self.category[:, None] == owner).float()
-        self.embeddings = torch.randn(self.own.shape, generator=self.generator).requires_grad_()
+        self.embeddings = self._normal(*self.own.shape).requires_grad_()
         self.encoder = self._layers(numbers + sum(widths), hidden, code)
         self.decoder = self._layers(code, hidden, numbers + sum(levels))
 
@@ -48,7 +66,7 @@ class AutoEmbedder:
         logits, is_set = decoded[:, self.numbers :].clamp(max=30), rows[:, self.numbers :]
         # Every category has one more level with a logit of 0, for rows without an indicator.
         count = int(self.category[-1]) + 1 if len(self.category) else 0
-        totals = torch.ones(len(rows), count).index_add(1, self.category, logits.exp()).log()
+        totals = rows.new_ones(len(rows), count).index_add(1, self.category, logits.exp()).log()
         sizes = torch.bincount(self.category)[self.category]
         surprise = totals[:, self.category] / sizes - logits * is_set
         return (torch.cat([errors, surprise], dim=1).mean(dim=0) * weights).sum()
@@ -59,7 +77,7 @@ class AutoEmbedder:
         """`loss_of` takes the positions of a batch of rows."""
         parameters = [self.embeddings, *self.encoder, *self.decoder]
         means, squares = ([torch.zeros_like(p) for p in parameters] for _ in range(2))
-        counts = [torch.zeros(()) for _ in parameters]
+        counts = [torch.zeros((), dtype=FLOAT) for _ in parameters]
         for drawn in torch.randint(rows, (steps, batch), generator=self.generator):
             with torch.enable_grad():
                 gradients = list(torch.autograd.grad(loss_of(drawn), parameters))
@@ -71,11 +89,14 @@ class AutoEmbedder:
                     weight_decay=0, eps=1e-8, maximize=False,
                 )  # fmt: skip
 
+    def _normal(self, *shape: int) -> Tensor:
+        return torch.randn(shape, generator=self.generator, dtype=FLOAT)
+
     def _layers(self, *sizes: int) -> list[Tensor]:
         layers = []
         for inputs, outputs in pairwise(sizes):
-            weight = torch.randn(outputs, inputs, generator=self.generator) / inputs**0.5
-            layers += [weight.requires_grad_(), torch.zeros(outputs, requires_grad=True)]
+            weight = self._normal(outputs, inputs) / inputs**0.5
+            layers += [weight.requires_grad_(), weight.new_zeros(outputs, requires_grad=True)]
         return layers
 
 

@@ -1,16 +1,14 @@
 """Builds the similarity graph at a fixed cut-off, or at the highest that keeps it connected."""
 
-import random
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
 import igraph
 import numpy as np
+from scipy.sparse import csr_array
 
 from auditor._utils.arrays import Floats, Ints
+from auditor._utils.geometry import nearest_neighbours
 from auditor.metrics import Measure, Undefined
 from auditor.structure.graph.similarity import (
     ROUNDING,
@@ -18,14 +16,11 @@ from auditor.structure.graph.similarity import (
     all_links,
     directions_of,
     links_between,
-    nearest,
     spanning_tree,
 )
 
 #: Edges that each row keeps. Few enough that a group of 20 rows has most of its edges inside.
 NEIGHBOURS = 10
-
-_generator_in_use = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -71,6 +66,12 @@ class Graph:
     def network(self) -> igraph.Graph:
         return igraph.Graph(self.rows, zip(*self.links.pairs.T.tolist(), strict=True))
 
+    @cached_property
+    def adjacency(self) -> csr_array:
+        low, high = self.links.pairs.T.astype(np.int32)
+        ones = np.ones(2 * self.edges, np.float32)
+        return csr_array((ones, (np.r_[low, high], np.r_[high, low])), shape=(self.rows,) * 2)
+
     def modularity(self, labels: Ints) -> Measure:
         """Newman's modularity, -0.5 to 1. Each row of noise (-1) is a community of its own."""
         if not self.edges:
@@ -93,21 +94,10 @@ def build_graph(points: Floats, *, cutoff: float | None = None, full: bool = Fal
     """
     directions = directions_of(points, lift=not full)
     tree = spanning_tree(directions)
-    found = nearest(directions, min(NEIGHBOURS, len(points) - 1))
+    found, _ = nearest_neighbours(directions, None, NEIGHBOURS)
     neighbours = links_between(
         directions,
         np.concatenate([np.arange(len(found)).repeat(found.shape[1]), tree.pairs[:, 0]]),
         np.concatenate([found.ravel(), tree.pairs[:, 1]]),
     )
     return Graph(directions, neighbours, float(tree.similarities.min()), cutoff, full)
-
-
-@contextmanager
-def seeded_igraph(seed: int) -> Iterator[None]:
-    """Give igraph's one generator a private stream, then hand back its default, `random`."""
-    with _generator_in_use:
-        igraph.set_random_number_generator(random.Random(int(seed)))
-        try:
-            yield
-        finally:
-            igraph.set_random_number_generator(random)

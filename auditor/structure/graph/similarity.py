@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from auditor._utils.arrays import Floats, Ints
+from auditor._utils.geometry import BLOCK_CELLS
 
 #: The constant coordinate, in units of the points' root-mean-square radius. At 2, angles follow
 #: distances closely enough for the density clusterers to share the graph's neighbours.
 LIFT = 2.0
-#: Similarities held at once: 1 MB, which stays in the processor's cache.
-BLOCK_CELLS = 2**17
 #: Products that should be equal differ in their last digits, by the order of summation.
 ROUNDING = 1e-12
 #: Lower than any cosine.
@@ -58,15 +57,6 @@ def _cosine_blocks(directions: Floats) -> Iterator[tuple[int, Floats]]:
     across = np.ascontiguousarray(directions.T)
     for start in range(0, len(directions), step):
         yield start, directions[start : start + step] @ across
-
-
-def nearest(directions: Floats, count: int) -> Ints:
-    """Each row's `count` most similar other rows, in no order."""
-    found = np.empty((len(directions), count), dtype=np.intp)
-    for start, cosines in _cosine_blocks(directions):
-        np.fill_diagonal(cosines[:, start:], -np.inf)
-        found[start : start + len(cosines)] = np.argpartition(cosines, -count, axis=1)[:, -count:]
-    return found
 
 
 def all_links(directions: Floats, cutoff: float) -> Links:

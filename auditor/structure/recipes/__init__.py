@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 
+from auditor.config import Settings
+from auditor.features import Features
 from auditor.structure.recipes import default, paper
-from auditor.structure.recipes.records import Clustering, Ingredients
+from auditor.structure.recipes.records import Clustering
+from auditor.table import Table
 
-RECIPES: dict[str, Callable[[Ingredients], Clustering]] = {
+RECIPES: dict[str, Callable[[Table, Features, Settings, int], Clustering]] = {
     "default": default.cluster,
     "paper": paper.cluster,
 }

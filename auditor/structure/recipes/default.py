@@ -1,17 +1,26 @@
 """The default recipe: a weighted embedding, a pruned graph and every clusterer."""
 
+import numpy as np
+
+from auditor.config import Settings
+from auditor.features import Features
 from auditor.structure.clusterers import CLUSTERERS
 from auditor.structure.embedding.mixed import embed
 from auditor.structure.recipes.cutoffs import cluster_at_cutoffs
-from auditor.structure.recipes.records import Clustering, Ingredients
+from auditor.structure.recipes.records import Clustering
+from auditor.structure.reference import one_population
+from auditor.table import Table
 
-#: The smallest segment then has 30 rows by default. The separation test sees the whole sample.
-EMBEDDED_ROWS = 1500
+#: The smallest segment then has 20 rows by default. The separation test sees the whole sample.
+EMBEDDED_ROWS = 1000
+#: The methods that agreement is measured between, and one for the modularity.
+ON_REFERENCE = [name for name, (family, _) in CLUSTERERS.items() if family != "graph"] + ["leiden"]
 
 
-def cluster(given: Ingredients) -> Clustering:
-    settings, seed = given.settings, given.seed
-    rows = given.encoded.independent[:EMBEDDED_ROWS]
-    points = embed(given.filled[rows], given.encoded.encoder.design, given.axes, seed)
+def cluster(table: Table, features: Features, settings: Settings, seed: int) -> Clustering:
+    design, rows = features.encoder.design, features.filled(EMBEDDED_ROWS)
+    points = embed(rows, design, seed)
     graph, found = cluster_at_cutoffs(points, settings, seed, list(CLUSTERERS), full=False)
-    return Clustering(rows, points, graph, found)
+    noise = embed(one_population(rows, design, np.random.default_rng(seed)), design, seed)
+    _, reference = cluster_at_cutoffs(noise, settings, seed, ON_REFERENCE, full=False)
+    return Clustering(features.independent[:EMBEDDED_ROWS], points, graph, found, reference)

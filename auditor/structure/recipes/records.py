@@ -1,25 +1,10 @@
-"""What a recipe for embedding, linking and clustering is given, and what it gives back."""
+"""What a recipe for embedding, linking and clustering gives back."""
 
 from dataclasses import dataclass
 
 from auditor._utils.arrays import Floats, Ints
-from auditor.config import Settings
-from auditor.features import Encoded
 from auditor.structure.clusterers.records import Partition
 from auditor.structure.graph import Graph
-from auditor.table import Table
-
-
-@dataclass(frozen=True)
-class Ingredients:
-    table: Table
-    encoded: Encoded
-    #: The encoded sample with its blanks filled.
-    filled: Floats
-    #: The linear view of the encoded columns that shows the most structure.
-    axes: Floats
-    settings: Settings
-    seed: int
 
 
 @dataclass(frozen=True)
@@ -29,3 +14,5 @@ class Clustering:
     points: Floats
     graph: Graph
     partitions: tuple[Partition, ...]
+    #: Those that the same steps give on one population of the same shape.
+    reference: tuple[Partition, ...]

@@ -79,8 +79,6 @@ AROUND = {
         f"{CSV}Total,{SUMS},\nAverage,{FRAME.age.mean():.1f},{FRAME.spend.mean():.2f},\n",
         2,
     ),
-    "statistics": (f"{CSV}Median,47,201.5,\nStd. dev.,17.2,29.8,\n", 2),
-    "a total and statistics": (f"{CSV}\nTotal,{SUMS},\nMin,18,120.5,\nMax,79,280.5,\n", 3),
     "total and notes": (f"{CSV}Total,{SUMS},\n\nSource: the shop\nConfidential\n", 3),
     "one word below a gap": (f"{CSV}\nConfidential\n", 1),
     "notes with commas": (f"{CSV}\nMade by Ana, Ben, Cai, and Dev\nExample Ltd\nPage,1\n", 3),
@@ -212,17 +210,6 @@ def test_a_first_row_in_real_doubt_is_asked_about(read):
 def test_names_over_two_rows_are_joined(read, header, expected):
     table = read(f"{header}\n{BODY}")
     assert (names(table), table.rows) == (expected, ROWS)
-
-
-def test_the_name_of_a_pandas_index_is_no_record(read):
-    pairs = pd.MultiIndex.from_product([["spend", "visits"], ["mean", "most"]])
-    frame = pd.DataFrame(rng.normal(size=(ROWS, 4)).round(2), columns=pairs).rename_axis("shop")
-    table = read(frame.to_csv())
-    assert (names(table), table.rows) == (["shop", *map(" ".join, pairs)], ROWS)
-
-
-def test_a_last_customer_called_max_is_a_record(read):
-    assert read(f"{CSV}Max,{FRAME.age.max()},201.5,Bonn\n").rows == ROWS + 1
 
 
 def test_the_second_row_of_a_survey_may_repeat_its_answers(read):

@@ -6,7 +6,7 @@ from sklearn.datasets import make_moons
 from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_rand_score
 
-from auditor.features.encoder import Design
+from auditor.features.design import Design
 from auditor.structure.embedding.mixed import embed, flat_map, principal
 from auditor.structure.embedding.network import AutoEmbedder
 
@@ -31,7 +31,7 @@ def test_the_network_takes_apart_shapes_that_k_means_cannot():
     values, truth = make_moons(400, noise=0.05, random_state=0)
     rows = ((values - values.mean(axis=0)) / values.std(axis=0)).astype(np.float32)
     design = Design(np.arange(2), 2, np.zeros(2), np.zeros(2))
-    points = embed(rows, design, np.eye(2, dtype=np.float32), seed=0)
+    points = embed(rows, design, seed=0)
 
     def recovered(points):
         return adjusted_rand_score(truth, KMeans(2, random_state=0).fit_predict(points))

@@ -1,7 +1,5 @@
-import random
 import tracemalloc
 
-import igraph
 import numpy as np
 import pytest
 from scipy.sparse.csgraph import connected_components
@@ -9,7 +7,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 from auditor.metrics.measure import Undefined
 from auditor.structure.graph import build_graph, similarity
-from auditor.structure.graph.building import NEIGHBOURS, seeded_igraph
+from auditor.structure.graph.building import NEIGHBOURS
 
 
 def cloud(seed, rows=40, dimensions=3):
@@ -111,14 +109,3 @@ def test_memory_is_far_below_a_square_matrix():
     tracemalloc.stop()
     assert edges <= (NEIGHBOURS + 1) * 4000
     assert peak < 4000**2 / 2
-
-
-def test_igraph_follows_the_random_module_again_afterwards():
-    def draw():
-        random.seed(1)
-        return igraph.Graph.Erdos_Renyi(20, 0.3).get_edgelist()
-
-    before = draw()
-    with seeded_igraph(5):
-        assert draw() != before
-    assert draw() == before

@@ -1,7 +1,6 @@
 import json
 from dataclasses import asdict
 
-import leidenalg
 import numpy as np
 import pytest
 
@@ -15,7 +14,7 @@ def cloud(rows=150):
 @pytest.mark.parametrize("full", [False, True])
 def test_curve_counts_the_edges_of_the_graph_at_each_cutoff(full):
     points = cloud()
-    summary = summarise(points, build_graph(points, full=full), seed=0)
+    summary = summarise(points, build_graph(points, full=full), [(points[:, 0] > 0).astype(int)])
     assert summary.cutoff in [point.cutoff for point in summary.curve]
     for point in summary.curve:
         graph = build_graph(points, cutoff=point.cutoff, full=full)
@@ -23,27 +22,18 @@ def test_curve_counts_the_edges_of_the_graph_at_each_cutoff(full):
     assert summary.curve[0].modularity < summary.curve[-1].modularity
 
 
-def test_summary_is_plain_data_that_the_seed_fixes():
+def test_summary_is_plain_data():
     points = cloud()
-    first, second = (summarise(points, build_graph(points), seed=4) for _ in range(2))
-    assert json.dumps(asdict(first), allow_nan=False) == json.dumps(asdict(second))
+    first = summarise(points, build_graph(points), [np.arange(150) % 2])
+    assert json.loads(json.dumps(asdict(first), allow_nan=False))["edges"] == first.edges
     assert sum(first.similarity_counts) == 150 * 149 / 2
     assert len(first.similarity_bins) == len(first.similarity_counts) + 1
-
-
-def test_noise_modularity_is_that_of_one_gaussian():
-    points = cloud(600) * [3, 2, 1, 0.2]
-    graph = build_graph(points)
-    observed = leidenalg.find_partition(
-        graph.network, leidenalg.ModularityVertexPartition, seed=0
-    ).q
-    assert summarise(points, graph, seed=0).noise_modularity == pytest.approx(observed, abs=0.03)
 
 
 @pytest.mark.parametrize("full", [False, True])
 @pytest.mark.parametrize("rows", [2, 30])
 def test_identical_rows_have_no_modularity(rows, full):
     points = np.ones((rows, 2))
-    summary = summarise(points, build_graph(points, full=full), seed=0)
+    summary = summarise(points, build_graph(points, full=full), [np.zeros(rows, int)])
     assert summary.cutoff == pytest.approx(1)
-    assert summary.noise_modularity < 0.1
+    assert [point.modularity for point in summary.curve if point.modularity] == []

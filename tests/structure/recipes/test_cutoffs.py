@@ -30,7 +30,7 @@ def test_graph_methods_run_at_each_connected_cutoff(full):
     graph, found = at(0.7, 0.9999, 0.3, full=full)
     assert [each.name for each in found] == ["kmeans", "dbscan", "louvain_0.3", "louvain_0.7"]
     assert graph.cutoff == 0.7
-    summary = summarise(POINTS, graph, seed=0)
+    summary = summarise(POINTS, graph, [each.labels for each in found])
     assert summary.skipped_cutoffs == (0.9999,)
     connected = {point.cutoff: point.connected for point in summary.curve}
     assert [connected[cutoff] for cutoff in (0.3, 0.7, 0.9999)] == [True, True, False]

@@ -5,7 +5,6 @@ import numpy as np
 from auditor._utils.arrays import Floats, Ints
 from auditor._utils.geometry import consecutive, covariance, leading, means, settle
 from auditor.features import Design
-from auditor.separation.blur import blur_along
 from auditor.separation.cells import Cells
 from auditor.separation.cuts import View
 
@@ -34,8 +33,8 @@ def discriminant(rows: Floats, labels: Ints, design: Design) -> View:
     within = rows - centres[labels]
     offsets = centres - rows.mean(axis=0)
     # A discrete column that splits the cells perfectly would otherwise take all the weight.
-    blurred = (design.jumps / 4) ** 2 * np.where(design.shares > 0, 0.3, 1)
-    noise = (within**2).mean(axis=0) + blurred + 1e-4
+    jittered = (design.steps / 4) ** 2 * np.where(design.shares > 0, 0.3, 1)
+    noise = (within**2).mean(axis=0) + jittered + 1e-4
     ratio = np.bincount(labels) @ offsets**2 / (len(centres) - 1) / noise
     weight = 1 - CHANCE_RATIO / ratio.clip(min=1.05 * CHANCE_RATIO)
     if rows.shape[1] * ROWS_A_COLUMN > len(rows):
@@ -47,7 +46,7 @@ def discriminant(rows: Floats, labels: Ints, design: Design) -> View:
         directions = np.linalg.solve(scatter, (offsets * scale).T) * scale[:, None]
     count = min(len(centres) - 1, rows.shape[1])
     directions = (directions @ leading(directions.T @ directions, count)[1]).astype(np.float32)
-    inside = covariance(within @ directions) + np.diag(blur_along(directions.T, design) ** 2)
+    inside = covariance(within @ directions) + np.diag(design.jitter(directions.T) ** 2)
     variances, turn = np.linalg.eigh(inside)
     axes = directions @ turn / np.sqrt(variances.clip(min=1e-6 * variances.max() + 1e-12))
-    return View("discriminant", axes.astype(np.float32))
+    return View(axes.astype(np.float32))

@@ -5,10 +5,9 @@ from sklearn.mixture import GaussianMixture
 
 import auditor
 from auditor._utils.geometry import dips
-from auditor.features.encoder import Design
-from auditor.segments.hills import cut_between_hills
+from auditor.features.design import Design
 from auditor.segments.mixture import Mixture
-from auditor.separation.views import component_views
+from auditor.segments.modes import split_by_mixture
 from benchmarks import families
 from benchmarks.families import frame, generate, planted
 
@@ -17,7 +16,7 @@ def cut(values, jump=0.0):
     rows = ((values - values.mean(axis=0)) / values.std(axis=0)).astype(np.float32)
     width = rows.shape[1]
     design = Design(np.arange(width), width, jump / values.std(axis=0), np.zeros(width))
-    return cut_between_hills(rows, component_views(rows, design), design, 3)
+    return split_by_mixture(rows, len(rows), design, 3)
 
 
 def test_the_mixture_and_its_evidence_agree_with_scikit_learn():

@@ -1,8 +1,8 @@
-"""Divides a few rows where they are better told as separate hills than as one.
+"""Divides a few rows where they are better told as separate components than as one.
 
 The separation test spends half the rows on finding a cut and assumes nothing about shapes, so it
 cannot confirm a valley beside a group of a few dozen rows. A mixture can, by assuming roughly
-normal hills. That is too trusting for a verdict, but serves to count groups known to exist.
+normal components. That is too trusting for a verdict, but serves to count groups known to exist.
 """
 
 from dataclasses import replace
@@ -11,88 +11,82 @@ from typing import NamedTuple
 
 import numpy as np
 
-from auditor._utils.arrays import Floats
-from auditor._utils.geometry import dips, k_means
+from auditor._utils.arrays import Floats, Mask
+from auditor._utils.geometry import dips, k_means, linked_sides
 from auditor.features import Design
 from auditor.segments.mixture import Mixture
-from auditor.separation import Cut, View, blur_along, linked_sides
+from auditor.separation import View, component_views
 
 #: Every further axis costs more parameters than a small part has rows to pay for.
 MOST_AXES = 3
-MOST_HILLS = 5
+MOST_COMPONENTS = 5
 #: Fewer rows than this clump by chance as tightly as a group does.
-FEWEST_IN_HILL = 12
+FEWEST_IN_COMPONENT = 12
 #: With more than this on both sides, the test can judge, and is not fooled by flat shapes.
 MOST_IN_SIDE = 80
-#: The log of the Bayes factor over one hill that is asked: about 50 to 1.
+#: The log of the Bayes factor over one component that is asked: about 50 to 1.
 CONVINCING = 4.0
-#: Even rows are fitted by hills with dips of about 0.5 between them. Two equal normal groups reach
-#: this depth at 3.7 standard deviations.
+#: Even rows are fitted by components with dips of about 0.5 between them. Two equal normal groups
+#: reach this depth at 3.7 standard deviations.
 SHALLOWEST = 0.64
-#: Where the highest path is this much denser than the straight one, in logs, the hills are
+#: Where the highest path is this much denser than the straight one, in logs, the components are
 #: pieces of one bent shape, unless even that path is all but empty.
 BENT = 0.5
 EMPTY = 0.98
-#: The share of an axis's variance that every hill keeps, so that none collapses on tied rows.
+#: The share of an axis's variance that every component keeps, so that none collapses on tied rows.
 LEAST_VARIANCE = 1e-3
 
 
-class Pass(NamedTuple):
-    """The lowest point on the way between two hills."""
+class Saddle(NamedTuple):
+    """The lowest point on the way between two components."""
 
     depth: float
-    point: Floats
-    #: The direction that best tells the two hills apart.
+    #: The direction that best tells the two components apart.
     normal: Floats
 
 
 class Fit(NamedTuple):
-    #: The mixture's evidence, less that of one hill.
+    #: The mixture's evidence, less that of one component.
     gain: float
     view: View
     mixture: Mixture
     floor: Floats
 
 
-def cut_between_hills(
-    rows: Floats, views: list[View], design: Design, least: float
-) -> tuple[Cut, float] | None:
-    """The cut at the deepest pass and its score there, with `least` rows on either side."""
-    # Only the most telling view is read: one with fewer axes shows a ring as two hills.
+def split_by_mixture(every: Floats, drawn: int, design: Design, least: float) -> Mask | None:
+    """The rows on one side of the deepest saddle, with `least` rows on either side."""
+    rows = every[:drawn]
+    # Only the most telling view is read: one with fewer axes shows a ring as two components.
     fits = [
         _fit(rows, replace(view, axes=view.axes[:, :count]), design)
-        for view in views
+        for view in component_views(rows, design)
         for count in range(1, min(view.axes.shape[1], MOST_AXES) + 1)
     ]
     gain, view, mixture, floor = max(fits, key=lambda fit: fit.gain)
     if gain < CONVINCING:
         return None
     pairs = list(combinations(range(len(mixture.shares)), 2))
-    passes = {pair: _pass(mixture, *pair, view, design) for pair in pairs}
-    sides, depths = linked_sides(np.array([each.depth for each in passes.values()]))
+    saddles = {pair: _saddle(mixture, *pair, view, design) for pair in pairs}
+    sides, depths = linked_sides(np.array([each.depth for each in saddles.values()]))
     sizes = sides @ mixture.shares * len(rows)
     smaller = np.minimum(sizes, len(rows) - sizes)
-    depths[(smaller < max(least, FEWEST_IN_HILL)) | (smaller > MOST_IN_SIDE)] = 0
+    depths[(smaller < max(least, FEWEST_IN_COMPONENT)) | (smaller > MOST_IN_SIDE)] = 0
     if depths.max() < SHALLOWEST:
         return None
     side = sides[depths.argmax()]
-    pair = min((p for p in pairs if side[p[0]] != side[p[1]]), key=lambda p: passes[p].depth)
-    if not _are_two(mixture, pair, (rows @ view.axes).astype(float), passes[pair].normal, floor):
+    pair = min((p for p in pairs if side[p[0]] != side[p[1]]), key=lambda p: saddles[p].depth)
+    if not _are_two(mixture, pair, (rows @ view.axes).astype(float), saddles[pair].normal, floor):
         return None
-    # Borders are drawn where the hills are round.
-    turn = np.linalg.cholesky(np.linalg.inv(np.tensordot(mixture.shares, mixture.shapes, 1)))
-    centres = mixture.centres @ turn
-    cut = Cut(View("hills", (view.axes @ turn).astype(np.float32)), centres[~side], centres[side])
-    return cut, float(cut.score(passes[pair].point[None] @ turn)[0])
+    return np.asarray(side[mixture.likeliest((every @ view.axes).astype(float))])
 
 
 def _are_two(
     mixture: Mixture, pair: tuple[int, int], points: Floats, normal: Floats, floor: Floats
 ) -> bool:
-    """Whether these hills beat one on their own rows, and also a plateau, as dates make."""
-    hills = mixture.likeliest(points)
-    own = np.isin(hills, pair)
-    points, second = points[own], hills[own] == pair[1]
+    """Whether these components beat one on their own rows, and also a plateau, as dates make."""
+    components = mixture.likeliest(points)
+    own = np.isin(components, pair)
+    points, second = points[own], components[own] == pair[1]
     if second.all() or not second.any():
         return False
     one, two = (Mixture.fit(points, start.astype(int), floor) for start in (0 * second, second))
@@ -105,29 +99,29 @@ def _are_two(
 def _fit(rows: Floats, view: View, design: Design) -> Fit:
     points = (rows @ view.axes).astype(float)
     floor = np.diag(LEAST_VARIANCE * points.var(axis=0) + _blurs(view, design) ** 2 + 1e-6)
-    counts = list(range(1, min(MOST_HILLS, max(len(rows) // FEWEST_IN_HILL, 1)) + 1))
+    counts = list(range(1, min(MOST_COMPONENTS, max(len(rows) // FEWEST_IN_COMPONENT, 1)) + 1))
     mixtures, evidence = [], []
     for start in k_means(points, counts):
         mixtures.append(Mixture.fit(points, start, floor))
         evidence.append(mixtures[-1].evidence(points))
-        # Three hills may pay where two do not.
+        # Three components may pay where two do not.
         if len(evidence) - np.argmax(evidence) > 2:
             break
     return Fit(max(evidence) - evidence[0], view, mixtures[np.argmax(evidence)], floor)
 
 
 def _blurs(view: View, design: Design) -> Floats:
-    return blur_along(view.axes.T, design)
+    return design.jitter(view.axes.T)
 
 
-def _pass(mixture: Mixture, first: int, second: int, view: View, design: Design) -> Pass:
+def _saddle(mixture: Mixture, first: int, second: int, view: View, design: Design) -> Saddle:
     shape = mixture.shapes[[first, second]].mean(axis=0)
     step = mixture.centres[second] - mixture.centres[first]
     normal = np.linalg.solve(shape, step)
     length = max(float(np.sqrt(normal @ step)), 1e-9)
     normal, step = normal / length, step / length
-    # The floor blurs each axis, but a discrete column may jump further from one hill to the other.
-    needed = blur_along((view.axes @ normal)[None], design, spread=1)[0] ** 2
+    # The floor jitters each axis, but a discrete column may step further between the components.
+    needed = design.jitter((view.axes @ normal)[None], spread=1)[0] ** 2
     lacking = max(needed - normal**2 @ _blurs(view, design) ** 2, 0)
     mixture = replace(mixture, shapes=mixture.shapes + lacking * np.outer(step, step))
 
@@ -136,4 +130,4 @@ def _pass(mixture: Mixture, first: int, second: int, view: View, design: Design)
     depths = dips(np.exp(heights - heights.max()), 1e-12)
     detour = heights.min() - mixture.log_density(mixture.chord(first, second)).min()
     bent = detour > BENT and depths.max() < EMPTY
-    return Pass(0.0 if bent else float(depths.max()), ridge[depths.argmax()], normal)
+    return Saddle(0.0 if bent else float(depths.max()), normal)

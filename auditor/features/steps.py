@@ -1,8 +1,10 @@
-"""How far a column of numbers jumps: the gaps that come from how it was recorded.
+"""The step of a column of numbers: the size of the gaps that come from how it was recorded.
 
 Rounding, heaping, a cap and a spike at zero all leave gaps that say nothing about groups. The
-separation test blurs by half the jump, which closes those gaps and leaves real ones open.
+separation test jitters by half the step, which closes those gaps and leaves real ones open.
 """
+
+from bisect import bisect_left
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -19,7 +21,7 @@ ON_A_GRID = 0.3
 HEAVY_SHARE = 0.005
 #: A spike stands this many times above both neighbours; a sharp natural peak stays below.
 SPIKE_RATIO = 2.5
-#: The depth of valley that spikes may still add after the blur: half of what the gate asks for.
+#: The depth of valley that spikes may still add after the jitter: half of what the gate asks for.
 TOLERATED_DEPTH = 0.1
 #: Where the column has a valley this deep without its spikes, they may deepen it freely.
 OWN_VALLEY = 0.25
@@ -44,14 +46,14 @@ def is_spike(rows: Ints, beside: Ints) -> Mask:
     return spikes
 
 
-def jump(values: Floats, *, coded: bool) -> float:
-    """Twice the blur that hides how these values were recorded; 0 for a continuous column."""
+def step_of(values: Floats, *, coded: bool) -> float:
+    """Twice the jitter that hides how these values were recorded; 0 for a continuous column."""
     levels, counts = np.unique(values, return_counts=True)
     if len(levels) < 2 or counts.max() < 3:
         return 0.0
     heavy = counts >= max(4, HEAVY_SHARE * len(values))
     if coded:
-        return max(_step(levels, heavy), 2 * _closing_blur(levels, counts, None, 0))
+        return max(_step(levels, heavy), 2 * _closing_jitter(levels, counts, None, 0))
     beside = np.maximum(np.r_[0, counts[:-1]], np.r_[counts[1:], 0])
     spikes = heavy & is_spike(counts, beside)
     step = _step(levels, heavy & ~spikes)
@@ -62,7 +64,7 @@ def jump(values: Floats, *, coded: bool) -> float:
     if not spikes.any():
         return step
     levelled = np.where(spikes, beside - 1, counts)
-    return max(step, 2 * _closing_blur(levels, counts, levelled, step / 2))
+    return max(step, 2 * _closing_jitter(levels, counts, levelled, step / 2))
 
 
 def _step(levels: Floats, heavy: Mask) -> float:
@@ -73,8 +75,8 @@ def _step(levels: Floats, heavy: Mask) -> float:
     return float(steps[heavy].max(initial=0))
 
 
-def _closing_blur(levels: Floats, counts: Ints, levelled: Ints | None, least: float) -> float:
-    """The least blur that leaves only the valleys of the `levelled` counts, or none at all."""
+def _closing_jitter(levels: Floats, counts: Ints, levelled: Ints | None, least: float) -> float:
+    """The least jitter that leaves only the valleys of the `levelled` counts, or none at all."""
     low, high = levels[np.searchsorted(counts.cumsum() / counts.sum(), [0.002, 0.998])]
     if low == high:
         return float(np.ptp(levels)) / 2
@@ -83,15 +85,20 @@ def _closing_blur(levels: Floats, counts: Ints, levelled: Ints | None, least: fl
     observed = np.histogram(places, GRID, span, weights=counts.astype(float))[0]
     smooth = None if levelled is None else np.histogram(places, GRID, span, weights=levelled)[0]
     cell = (span[1] - span[0]) / GRID * (high - low)
-    # Under a smaller blur, the gaps between steps would pass for the column's own valleys.
-    for blur in np.geomspace(np.clip(least / cell, 1.5, GRID / 2.5), GRID / 2.5, 24):
-        light = HEAVY_SHARE * counts.sum() / (blur * np.sqrt(2 * np.pi))
-        own = np.zeros(GRID) if smooth is None else _depths(smooth, blur, light)
-        added = _depths(observed, blur, light) - own
-        if added[own < OWN_VALLEY].max() < TOLERATED_DEPTH:
-            break
-    return float(blur * cell)
+
+    def closes(jitter: float) -> bool:
+        light = HEAVY_SHARE * counts.sum() / (jitter * np.sqrt(2 * np.pi))
+        own = np.zeros(GRID) if smooth is None else _depths(smooth, jitter, light)
+        added = _depths(observed, jitter, light) - own
+        return bool(added[own < OWN_VALLEY].max() < TOLERATED_DEPTH)
+
+    # Under a smaller jitter, the gaps between steps would pass for the column's own valleys.
+    jitters = np.geomspace(np.clip(least / cell, 1.5, GRID / 2.5), GRID / 2.5, 24).tolist()
+    enough = (
+        0 if closes(jitters[0]) else bisect_left(jitters, True, 1, len(jitters) - 1, key=closes)
+    )
+    return float(jitters[enough] * cell)
 
 
-def _depths(counts: Floats | Ints, blur: float, light: float) -> Floats:
-    return dips(gaussian_filter1d(counts.astype(float), blur, mode="constant"), light)
+def _depths(counts: Floats | Ints, jitter: float, light: float) -> Floats:
+    return dips(gaussian_filter1d(counts.astype(float), jitter, mode="constant"), light)

@@ -1,7 +1,7 @@
 """Looks for a dense path through a valley, which makes it a bend in one population.
 
-A ring, a horseshoe or a banana shows a valley along some cut, because only a narrow neck crosses
-the middle. Few rows lie in that neck, but they are as crowded as the rows on either side.
+A ring, a horseshoe or a banana shows a valley along some cut, because only a narrow ridge crosses
+the middle. Few rows lie in that ridge, but they are as crowded as the rows on either side.
 """
 
 import numpy as np
@@ -10,13 +10,13 @@ from auditor._utils.arrays import Floats, Ints, Mask
 from auditor._utils.geometry import covariance, leading, squared_distances
 from auditor.separation.proposals import Proposal
 
-#: A neck this crowded, against the less crowded side, always joins the sides.
+#: A ridge this crowded, against the less crowded side, always joins the sides.
 JOINED = 0.85
 #: A less crowded one does if it is this much denser than the valley as a whole. Between two round
 #: groups the two are about equal; where a ring is cut they differ by 0.4 or more.
 NARROW = 0.33
-THINNEST_NECK = 0.55
-#: A neck with fewer neighbours than about this says nothing about density.
+THINNEST_RIDGE = 0.55
+#: A ridge with fewer neighbours than about this says nothing about density.
 FEWEST_NEIGHBOURS = 2
 #: The reach of a row's crowd, as a share of the distance from the valley to the nearer side.
 REACH = 0.25
@@ -29,24 +29,24 @@ BAND = 0.8
 ENOUGH_NEIGHBOURS = 15
 MOST_ROWS = 2000
 PROBES = 80
-#: The directions that may set a neck apart are sought among this many components.
+#: The directions that may set a ridge apart are sought among this many components.
 COMPONENTS = 8
 MOST_COLUMNS = 30
 #: In standard deviations of a column. Less than this is what rounding leaves of the score itself.
 LEAST_SPREAD = 0.02
-#: Chance alone often puts a row or two in each third of a wide gap. So few make a neck only if
+#: Chance alone often puts a row or two in each third of a wide gap. So few make a ridge only if
 #: they are as crowded as the sides.
 FEWEST_IN_THIRD = 3
 
 
-def has_neck(proposal: Proposal, scores: Floats, rows: Floats) -> bool:
-    """`scores` are the blurred scores of these rows."""
+def has_ridge(proposal: Proposal, scores: Floats, rows: Floats) -> bool:
+    """`scores` are the jittered scores of these rows."""
     scores, rows = scores[:MOST_ROWS], rows[:MOST_ROWS]
     valley = 1 - proposal.windows.depth(scores)
-    return _neck(proposal, scores, rows) >= float(np.clip(valley + NARROW, THINNEST_NECK, JOINED))
+    return _ridge(proposal, scores, rows) >= float(np.clip(valley + NARROW, THINNEST_RIDGE, JOINED))
 
 
-def _neck(proposal: Proposal, scores: Floats, rows: Floats) -> float:
+def _ridge(proposal: Proposal, scores: Floats, rows: Floats) -> float:
     """How crowded the rows are all the way across the valley, as a share of the sides."""
     windows = proposal.windows
     place = windows.place(scores)
@@ -60,23 +60,23 @@ def _neck(proposal: Proposal, scores: Floats, rows: Floats) -> float:
     centre = windows.valley
     reach = REACH * min(centre - np.median(scores[zones[0]]), np.median(scores[zones[1]]) - centre)
     densest = 0.0
-    # In the cut's own view, a row that only the blur put in the middle is still among its own.
+    # In the cut's own view, a row that only the jitter put in the middle is still among its own.
     points = rows @ proposal.cut.view.axes
-    own_view = [points] if proposal.blur < reach / 3 else []
+    own_view = [points] if proposal.jitter < reach / 3 else []
     for space in own_view + _spaces(scores, proposal.cut.score(points), rows, place):
-        neck, side = _crowds(space / reach, zones)
+        ridge, side = _crowds(space / reach, zones)
         if _is_waist(space, place):
-            if neck < BAND * side:
+            if ridge < BAND * side:
                 continue
         elif side > ENOUGH_NEIGHBOURS:
             # A kernel wider than a thin shape measures its width as well as its density.
             finer = (side / ENOUGH_NEIGHBOURS) ** (1 / space.shape[1])
-            neck, side = _crowds(space / reach * finer, zones)
-        densest = max(densest, neck / side)
+            ridge, side = _crowds(space / reach * finer, zones)
+        densest = max(densest, ridge / side)
     return densest if fewest >= FEWEST_IN_THIRD or densest >= 1 else 0.0
 
 
-def _spaces(scores: Floats, unblurred: Floats, rows: Floats, place: Ints) -> list[Floats]:
+def _spaces(scores: Floats, unjittered: Floats, rows: Floats, place: Ints) -> list[Floats]:
     """The score beside each direction in which the middle rows stand apart or spread out.
 
     In all the columns at once every row is about as crowded as any other, valley or not.
@@ -85,8 +85,8 @@ def _spaces(scores: Floats, unblurred: Floats, rows: Floats, place: Ints) -> lis
     sides = inside & ~middle
     rows = rows - rows[inside].mean(axis=0)
     size = scores[inside].std()
-    # Against the blurred score, what is left of a column would give the blur away.
-    along = unblurred - unblurred[inside].mean()
+    # Against the jittered score, what is left of a column would give the jitter away.
+    along = unjittered - unjittered[inside].mean()
     slopes = along[inside] @ rows[inside] / max(along[inside] @ along[inside], 1e-9)
     across = rows - np.outer(along, slopes)
     variances, axes = leading(covariance(across[inside]), COMPONENTS)
@@ -104,7 +104,7 @@ def _spaces(scores: Floats, unblurred: Floats, rows: Floats, place: Ints) -> lis
 
 
 def _most_unlike(columns: Floats, middle: Mask, sides: Mask) -> Floats:
-    """The scaled column whose histogram differs most, as it does where several necks cross."""
+    """The scaled column whose histogram differs most, as it does where several ridges cross."""
     scaled = columns / columns[middle | sides].std(axis=0)
     bins = (scaled * 3 + 8).clip(0, 15).astype(int) + 16 * np.arange(columns.shape[1])
     one, other = (
@@ -116,7 +116,7 @@ def _most_unlike(columns: Floats, middle: Mask, sides: Mask) -> Floats:
 
 
 def _is_waist(space: Floats, place: Ints) -> bool:
-    """Whether the neck runs straight between two wider bodies: groups that only touch."""
+    """Whether the ridge runs straight between two wider bodies: groups that only touch."""
     left, right = (space[place == side].mean(axis=0) for side in (0, 2))
     line = (right - left) / max(np.linalg.norm(right - left), 1e-9)
     offsets = space - left
@@ -126,12 +126,14 @@ def _is_waist(space: Floats, place: Ints) -> bool:
 
 
 def _crowds(space: Floats, zones: list[Mask]) -> tuple[float, float]:
-    """The least crowd along the neck, and that of the less crowded side."""
+    """The least crowd along the ridge, and that of the less crowded side."""
     left, right, *thirds = (_crowd(space, zone) for zone in zones)
     return min(thirds), max(min(left, right), FEWEST_NEIGHBOURS)
 
 
 def _crowd(space: Floats, zone: Mask) -> float:
     """The kernel density around a typical row of the zone, not counting that row."""
-    squares = squared_distances(space[zone][:PROBES], space)
-    return float(np.median(np.exp(-np.minimum(squares, 50) / 2).sum(axis=1) - 1))
+    kernel = squared_distances(space[zone][:PROBES], space)
+    np.minimum(kernel, 50, out=kernel)
+    kernel *= -0.5
+    return float(np.median(np.exp(kernel, out=kernel).sum(axis=1) - 1))

@@ -1,13 +1,14 @@
 """Puts one column of numbers on a common scale."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from auditor._utils.arrays import Floats
-from auditor.features.cycles import Cycle, find_cycle
-from auditor.features.jumps import is_coded, jump
-from auditor.table import Kind
+from auditor.features.cycles import Cycle, find_cycle, is_named_like_a_cycle
+from auditor.features.steps import is_coded, step_of
+from auditor.features.variables import Variable
+from auditor.table import CYCLE, Kind
 
 #: Each tail that is pulled in before measuring, so that outliers set neither scale nor skew.
 TAIL = 0.02
@@ -17,43 +18,56 @@ STRONG_SKEW = 0.7
 REFUND_SHARE = 0.02
 #: From this share on zero is a usual value, and is kept close to the smallest amounts.
 HELD_ZEROS = 0.005
-#: In days. Nights, weekends and billing cycles leave gaps in dates that are not groups.
-MONTH = 31
+#: Dates are ranked between this many quantiles, which keeps their order and closes their gaps.
+KNOTS = 41
 #: No value is left further out than this, which keeps float32 products finite.
 FARTHEST = 1e4
 
 
 @dataclass(frozen=True)
 class NumberScale:
-    cycle: Cycle | None
+    cycle: Cycle | None = None
     #: Above this size values are logged (as asinh, which allows zero); None for no log.
-    log_from: float | None
-    centre: float
-    spread: float
-    jump: float
+    log_from: float | None = None
+    #: For a date, the quantiles between which it is ranked.
+    knots: tuple[float, ...] = ()
+    centre: float = 0
+    spread: float = 1
+    step: float = 0
 
     def __call__(self, values: Floats) -> Floats:
-        values = self.cycle.opened(values) if self.cycle else values
-        scaled: Floats = (_logged(values, self.log_from) - self.centre) / self.spread
+        scaled: Floats = (self.reshaped(values) - self.centre) / self.spread
         return scaled.clip(-FARTHEST, FARTHEST)
 
+    def reshaped(self, values: Floats) -> Floats:
+        if self.knots:
+            return np.interp(values, self.knots, np.arange(len(self.knots)))
+        return _logged(self.cycle.opened(values) if self.cycle else values, self.log_from)
 
-def fit_scale(values: Floats, kind: Kind) -> NumberScale:
+
+def fit_scale(values: Floats, variable: Variable) -> NumberScale:
     """`values` has no blanks and at least two different numbers."""
-    cycle = find_cycle(values) if kind is Kind.NUMBER else None
-    values = cycle.opened(values) if cycle else values
-    log_from = _log_from(values) if kind is Kind.NUMBER else None
-    logged = _logged(values, log_from)
+    if variable.kind is Kind.VECTOR:
+        return NumberScale(centre=float(values.mean()))
+    scale, declared = NumberScale(), variable.declared
+    if variable.kind is Kind.DATE:
+        knots = np.quantile(values, np.linspace(0, 1, KNOTS), method="nearest")
+        scale = NumberScale(knots=tuple(np.unique(knots).tolist()))
+    elif declared == CYCLE or (not declared and is_named_like_a_cycle(variable.name)):
+        scale = NumberScale(cycle=find_cycle(values, declared=declared == CYCLE))
+    if variable.kind is Kind.NUMBER and not scale.cycle:
+        scale = NumberScale(log_from=_log_from(values))
+    logged = scale.reshaped(values)
     body = _body(logged)
     # Dividing first keeps the squares of very large or very small units within range.
     size = float(np.abs(logged).max())
     spread = float((body / size).std()) * size
-    step = jump(logged, coded=is_coded(values))
-    if kind is Kind.DATE:
-        step = max(step, min(MONTH, 2 * spread))
+    # A gap between two knots remains, and is closed as a step.
+    step = max(step_of(logged, coded=is_coded(values)), 2.0 * bool(scale.knots))
     # A rare flag or count has almost no spread; its steps must not outweigh every other column.
     spread = max(spread, step / 3) if np.ptp(body) else max(step / 2, float(np.ptp(logged)) / 4)
-    return NumberScale(cycle, log_from, float((body / size).mean()) * size, spread, step / spread)
+    centre = float((body / size).mean()) * size
+    return replace(scale, centre=centre, spread=spread, step=step / spread)
 
 
 def _log_from(values: Floats) -> float | None:
