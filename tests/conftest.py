@@ -11,6 +11,7 @@ from auditor.cli import main
 from auditor.config import Settings
 from auditor.gate import Gate
 from auditor.table import read_table
+from tests.postgres import postgres  # noqa: F401 (a fixture)
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 SLOW_STAGES = ("encode", "find_valley", "find_structure", "find_segments")
