@@ -9,12 +9,19 @@ if TYPE_CHECKING:
     from auditor.gate import Verdict
     from auditor.pipeline import audit
     from auditor.result import Audit
+    from auditor.stored import StoredResult, load
 
 __version__ = "0.1.0"
-__all__ = ["Audit", "InputError", "Verdict", "audit"]
+__all__ = ["Audit", "InputError", "StoredResult", "Verdict", "audit", "load"]
 
 # Loaded on first use, so that `auditor --help` does not wait for pandas and torch.
-_MODULES = {"Audit": "result", "Verdict": "gate.verdict", "audit": "pipeline"}
+_MODULES = {
+    "Audit": "result",
+    "Verdict": "gate.verdict",
+    "audit": "pipeline",
+    "StoredResult": "stored",
+    "load": "stored",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,23 +1,22 @@
 """The audit from end to end: read the table, measure it, and put the evidence before the gate."""
 
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import replace
+from functools import partial
 from typing import Any
-
-import numpy as np
 
 from auditor._utils.files import StrPath
 from auditor._utils.stopwatch import Stopwatch
 from auditor._utils.threads import one_thread
 from auditor._utils.versions import versions
-from auditor.baseline import compare, read_baseline
+from auditor.baseline import follow, measure_reference, read_baseline
 from auditor.config import Request, is_path, prepare
 from auditor.features import encode
 from auditor.gate import Gate
 from auditor.io import is_query
+from auditor.keeping import Labeller, keep, keep_slices
 from auditor.report import Provenance
 from auditor.result import Audit
-from auditor.segments import Labeller, find_segments, published
+from auditor.segments import Shaping, describe_segments, find_segments
 from auditor.separation import find_valley
 from auditor.structure import find_structure
 from auditor.table import read_table, table_measures
@@ -60,15 +59,13 @@ def audit(
 
 
 def run(request: Request, progress: Callable[[str], None] | None = None) -> Audit:
-    watch = Stopwatch(progress)
+    watch, settings, seed = Stopwatch(progress), request.settings, request.seed
     baseline = None if request.baseline is None else read_baseline(request.baseline)
-
+    gate = Gate(request.pack.rules, request.fail_on, has_baseline=baseline is not None)
     watch.start("reading the table")
-    settings, seed = request.settings, request.seed
     table = read_table(
         request.source, request.reading, schema=request.schema, seed=seed, **request.roles
     )
-    gate = Gate(request.pack.rules, request.fail_on, has_baseline=baseline is not None)
     with one_thread():
         watch.start("encoding the columns")
         features = encode(table)
@@ -78,45 +75,53 @@ def run(request: Request, progress: Callable[[str], None] | None = None) -> Audi
         structure = find_structure(table, features, settings, seed)
         gate = gate.given(table_measures(table), valley.measures, structure.measures)
         watch.start("finding the segments")
-        segments = find_segments(table, valley, structure, settings, accepted=gate.accepts_groups)
+        shaping = Shaping(valley.features)
+        found = find_segments(shaping, structure, settings, accepted=gate.accepts_groups)
+        succession = follow(baseline, table, valley, found)
+        segments = describe_segments(table, shaping, structure, succession.segmentation, settings)
+        shown = segments.profiles.overall
+        placed = succession.kept or keep(table, valley.features, segments.segmentation, shown)
+        reference = measure_reference(placed, segments.profiles)
     watch.start("applying the rules")
-    columns = valley.columns
-    gate, profiles, changes = gate.given(segments.measures), segments.profiles, None
-    if baseline:
-        used = [column.name for column in columns if column.used]
-        changes = compare(baseline, profiles, used, gate.decision.verdict, valley.separation.depth)
-        gate = gate.given(changes.measures())
-        kept = zip(profiles.segments, changes.segments, strict=False)
-        profiles = replace(profiles, segments=tuple(replace(s, number=c.number) for s, c in kept))
-    gate, numbers = gate.closed(), np.array([segment.number for segment in profiles.segments])
+    gate = gate.given(segments.measures)
+    gate = gate.with_groups_granted() if succession.kept else gate
+    changes = succession.changes(gate.decision.verdict)
+    gate = gate.given(changes.measures if changes else {}).closed()
+    slicer = partial(keep_slices, table, segments.slicer, shown)
     return Audit(
         name=table.name,
         decision=gate.decision,
         measures=gate.measures,
-        columns=columns,
+        columns=valley.columns,
         violations=table.violations,
         findings=table.findings,
         entity=valley.features.entity,
         separation=valley.separation,
-        profiles=profiles,
+        profiles=segments.profiles,
         tree=segments.segmentation.tree,
         drivers=segments.drivers,
         points=structure.map,
-        point_segments=numbers[segments.segmentation.labels[structure.rows]],
+        point_segments=placed.numbers[structure.rows],
         graph=structure.graph,
         comparison=structure.comparison,
-        external=segments.external and published(segments.external, numbers),
+        external=segments.external,
+        segmenter=placed.model,
+        reference=reference,
         baseline=changes,
-        provenance=Provenance(
-            table.fingerprint,
-            seed,
-            settings,
-            request.pack,
-            request.fail_on,
-            versions(),
-            request.command,
-            watch.timings(),
-        ),
-        labeller=Labeller(table, segments.segmentation, numbers, segments.slicer),
+        provenance=_provenance(request, table.fingerprint, watch),
+        labeller=Labeller(table, placed.model, slicer, inherited=placed is succession.kept),
         inputs=request.inputs,
+    )
+
+
+def _provenance(request: Request, fingerprint: str, watch: Stopwatch) -> Provenance:
+    return Provenance(
+        fingerprint,
+        request.seed,
+        request.settings,
+        request.pack,
+        request.fail_on,
+        versions(),
+        request.command,
+        watch.timings(),
     )

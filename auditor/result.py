@@ -8,12 +8,12 @@ import pandas as pd
 
 from auditor._utils.files import StrPath, replacing, require_writable
 from auditor.io import is_text_file, write_rows
+from auditor.keeping import Assigner, Labeller, Model
 from auditor.report import FORMATS, AuditRecord, Style, explain, format_for, render_text
-from auditor.segments import Labeller
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Audit(AuditRecord):
+class Audit(AuditRecord, Assigner):
     """The verdict on one table, with its evidence. `print` gives the terminal summary."""
 
     labeller: Labeller
@@ -31,6 +31,9 @@ class Audit(AuditRecord):
         Without `k`, the number is chosen whose slices come back best on other samples.
         """
         return self.labeller.slices(k)
+
+    def model_of(self, slices: int | None = None) -> Model:
+        return self.segmenter if slices is None else self.labeller.slicer(slices)
 
     @property
     def reasons(self) -> tuple[str, ...]:

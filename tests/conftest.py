@@ -10,11 +10,12 @@ from auditor import pipeline
 from auditor.cli import main
 from auditor.config import Settings
 from auditor.gate import Gate
+from auditor.segments import Segmentation
 from auditor.table import read_table
 from tests.postgres import postgres  # noqa: F401 (a fixture)
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
-SLOW_STAGES = ("encode", "find_valley", "find_structure", "find_segments")
+SLOW_STAGES = ("encode", "find_valley", "find_structure", "find_segments", "describe_segments")
 
 _results = {}
 
@@ -57,6 +58,9 @@ def workplace(tmp_path, monkeypatch):
         def remembered(*arguments, **keywords):
             plain = (*arguments, *keywords.values())
             key = (name, *audited, *(a for a in plain if isinstance(a, Settings | float | int)))
+            key += tuple(
+                (a.labels.tobytes(), a.numbers) for a in plain if isinstance(a, Segmentation)
+            )
             if key not in _results:
                 _results[key] = stage(*arguments, **keywords)
             return _results[key]

@@ -1,6 +1,18 @@
-"""Compares an audit with the stored result of an earlier one."""
+"""Puts a table's rows through the segments of an earlier audit, and says what has changed."""
 
-from auditor.baseline.changes import Changes, compare
-from auditor.baseline.stored import FORMAT_VERSION, read_baseline
+from auditor.baseline.changes import Changes, Fate, Move, SegmentChange
+from auditor.baseline.following import follow
+from auditor.baseline.reading import read_baseline
+from auditor.baseline.reference import Reference, measure_reference, reference_document
 
-__all__ = ["FORMAT_VERSION", "Changes", "compare", "read_baseline"]
+__all__ = [
+    "Changes",
+    "Fate",
+    "Move",
+    "Reference",
+    "SegmentChange",
+    "follow",
+    "measure_reference",
+    "read_baseline",
+    "reference_document",
+]

@@ -1,41 +1,71 @@
-"""What has changed since a baseline, as a record and as metrics."""
+"""What has changed since a baseline, as records and as metrics."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count
+from enum import StrEnum
+from typing import Literal
 
-from auditor.baseline.matching import LEAST_LIKENESS, is_firm, pair_segments
-from auditor.baseline.stored import Baseline
 from auditor.gate import Verdict
 from auditor.metrics import Measure, Undefined
-from auditor.segments import Profiles
+
+
+class Fate(StrEnum):
+    KEPT = "kept"
+    #: Hardly any row falls in it.
+    VANISHED = "vanished"
+    #: The gap between it and a neighbour has filled.
+    MERGED = "merged"
+    NEW = "new"
 
 
 @dataclass(frozen=True)
 class SegmentChange:
     number: int
+    fate: Fate
     #: None for a new segment.
     share_then: float | None
     #: None for a segment that has vanished or merged.
     share_now: float | None
-    #: Whether it is gone although it was stable enough to be expected back.
-    lost: bool = False
+
+    @property
+    def lost(self) -> bool:
+        return self.fate in (Fate.VANISHED, Fate.MERGED)
 
 
 @dataclass(frozen=True)
-class Changes:
-    #: The baseline's file name, and the fingerprint of its table.
-    name: str
-    fingerprint: str
-    #: Both verdicts leave out the rules on baselines.
-    verdict_then: Verdict
-    verdict_now: Verdict
+class Move:
+    """The largest change in one column."""
+
+    column: str
+    #: What `then` and `now` are: the same quantile of its numbers, the share of its filled cells
+    #: at one level, or the share of its cells that are blank.
+    of: Literal["quantile", "level", "blanks"]
+    then: float
+    now: float
+    probability: float | None = None
+    level: str | None = None
+    #: Where all its quantiles have changed by about one factor, that factor.
+    factor: float | None = None
+
+
+@dataclass(frozen=True)
+class Drift:
+    """How today's rows differ from the baseline's, beyond what sampling explains."""
+
+    #: The baseline's segments, then any new ones.
+    segments: tuple[SegmentChange, ...]
+    share_shift: float
+    profile_match: float
+    #: The share of the rows that are unlike any of the baseline's segments.
+    unlike_share: float
+    #: The largest first.
+    moves: tuple[Move, ...]
+    #: Pairs of columns that went together and no longer do, the closest first.
+    broken_links: tuple[tuple[str, str], ...]
     columns_added: tuple[str, ...]
     columns_removed: tuple[str, ...]
-    #: Today's segments in their own order, then those that are gone.
-    segments: tuple[SegmentChange, ...]
-    profile_match: float
     depth_change: float | None
+    #: Whether the baseline's segmenter still fits, and so has labelled today's rows.
+    segmenter_kept: bool
 
     @property
     def lost(self) -> list[int]:
@@ -43,67 +73,33 @@ class Changes:
 
     @property
     def new(self) -> list[int]:
-        return [segment.number for segment in self.segments if segment.share_then is None]
+        return [segment.number for segment in self.segments if segment.fate is Fate.NEW]
 
+
+@dataclass(frozen=True)
+class Changes(Drift):
+    #: The baseline's file name, and the fingerprint of its table.
+    name: str
+    fingerprint: str
+    #: Both verdicts leave out the rules on baselines.
+    verdict_then: Verdict
+    verdict_now: Verdict
+    segments_change: int
+
+    @property
     def measures(self) -> dict[str, Measure]:
-        shifts = (abs((s.share_now or 0) - (s.share_then or 0)) for s in self.segments)
-        gone = sum(segment.share_now is None for segment in self.segments)
         no_depth = Undefined("one of the two audits has no depth")
         return {
             "baseline.verdict_changed": int(self.verdict_then is not self.verdict_now),
             "baseline.depth_change": no_depth if self.depth_change is None else self.depth_change,
-            "baseline.segments_change": len(self.new) - gone,
+            "baseline.segments_change": self.segments_change,
             "baseline.segments_lost": len(self.lost),
             "baseline.segments_new": len(self.new),
             "baseline.profile_match": self.profile_match,
-            "baseline.share_shift": min(sum(shifts) / 2, 1.0),
+            "baseline.share_shift": self.share_shift,
+            "baseline.unlike_share": self.unlike_share,
+            "baseline.columns_moved": len(self.moves),
+            "baseline.links_broken": len(self.broken_links),
             "baseline.columns_added": len(self.columns_added),
             "baseline.columns_removed": len(self.columns_removed),
         }
-
-
-def compare(
-    baseline: Baseline, profiles: Profiles, used: Sequence[str], verdict: Verdict, depth: Measure
-) -> Changes:
-    old = baseline.profiles.segments
-    pairs = pair_segments(baseline.profiles, profiles, [c for c in used if c in baseline.used])
-    # Where one audit found groups and the other none, the whole table is no segment's heir.
-    comparable = (len(old) > 1) == (len(profiles.segments) > 1)
-    heirs = {p.now: old[p.then] for p in pairs if comparable and p.likeness >= LEAST_LIKENESS}
-    # A lost segment's number is not handed on. Without groups there is only segment 0.
-    numbers = count(max(s.number for s in old) + 1 if comparable and len(old) > 1 else 0)
-    current = [
-        SegmentChange(heirs[place].number, heirs[place].share, segment.share)
-        if place in heirs
-        else SegmentChange(next(numbers), None, segment.share)
-        for place, segment in enumerate(profiles.segments)
-    ]
-    # Of groups that give way to one population, even the unstable ones are lost. A baseline
-    # without groups has none to lose.
-    gone = [
-        SegmentChange(
-            segment.number,
-            segment.share,
-            share_now=None,
-            lost=len(old) > 1 and (is_firm(segment) or not comparable),
-        )
-        for segment in old
-        if segment not in heirs.values()
-    ]
-    likeness = {pair.then: pair.likeness for pair in pairs if comparable}
-    firm = [place for place, segment in enumerate(old) if is_firm(segment)] or range(len(old))
-    return Changes(
-        name=baseline.name,
-        fingerprint=baseline.fingerprint,
-        verdict_then=baseline.verdict,
-        verdict_now=verdict,
-        columns_added=tuple(name for name in used if name not in baseline.used),
-        columns_removed=tuple(name for name in baseline.used if name not in used),
-        segments=(*current, *gone),
-        profile_match=min(likeness.get(place, 0.0) for place in firm),
-        depth_change=(
-            None
-            if baseline.depth is None or isinstance(depth, Undefined)
-            else depth - baseline.depth
-        ),
-    )

@@ -5,12 +5,19 @@ from collections.abc import Sequence
 from types import ModuleType
 
 from auditor import __version__
-from auditor.cli import check, console, init, rfm, rules
+from auditor.cli import assign, check, console, init, rfm, rules, sql
 from auditor.config import require_known
 from auditor.errors import InputError
 
 #: Each has a docstring, `add_arguments(parser)` and `run(arguments) -> int`.
-COMMANDS: dict[str, ModuleType] = {"check": check, "init": init, "rules": rules, "rfm": rfm}
+COMMANDS: dict[str, ModuleType] = {
+    "check": check,
+    "assign": assign,
+    "sql": sql,
+    "init": init,
+    "rules": rules,
+    "rfm": rfm,
+}
 
 EXIT_STATUS = (
     "exit status: 0 pass, 1 fail, 2 bad usage or unreadable input, 3 internal error, 4 inconclusive"

@@ -47,6 +47,16 @@ class Gate:
         gate = self.given(missing)
         return replace(gate, measures={name: gate.measures[name] for name in METRICS})
 
+    def with_groups_granted(self) -> "Gate":
+        """The gate once a baseline's segments are known to fit. An extract then need not show
+        the groups all over again, so the rules that ask for that can only warn."""
+        waived = {
+            rule: replace(outcome, binding=False)
+            for rule, outcome in self.outcomes.items()
+            if rule.metric.startswith(GROUP_EVIDENCE)
+        }
+        return replace(self, outcomes={**self.outcomes, **waived})
+
     @property
     def accepts_groups(self) -> bool:
         """Whether the rules that ask if there are groups all allow it."""

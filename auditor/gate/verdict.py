@@ -21,6 +21,13 @@ GROUP_EVIDENCE = (
     "separation.depth",
     "tendency.",
 )
+#: These count only what is beyond chance, however few the rows are.
+DRIFT = (
+    "baseline.segments_lost",
+    "baseline.share_shift",
+    "baseline.columns_moved",
+    "baseline.links_broken",
+)
 
 
 class Verdict(StrEnum):
@@ -89,9 +96,10 @@ def cause_of(outcomes: Sequence[Outcome], measures: Mapping[str, Measure]) -> Ca
         return Cause.CONTRACT_VIOLATED
     if not blocking:
         return Cause.RULES_PASSED
-    if number("table.entities") < number("separation.rows_needed"):
-        return Cause.TOO_FEW_ROWS
     failed = [outcome.rule.metric for outcome in blocking if outcome.status is Status.FAILED]
+    if number("table.entities") < number("separation.rows_needed"):
+        # Too few rows to show groups can still show that they are not the baseline's.
+        return Cause.RULE_FAILED if set(failed) & set(DRIFT) else Cause.TOO_FEW_ROWS
     if not failed:
         return Cause.RULE_UNEVALUATED
     about_groups = GROUP_EVIDENCE + (("segments.",) if number("segments.count") == 1 else ())

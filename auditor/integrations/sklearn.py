@@ -1,14 +1,17 @@
-"""A scikit-learn step that stops a Pipeline before a model is fitted to rows without groups."""
+"""For scikit-learn: a step that stops a Pipeline on rows without groups, and a clusterer."""
 
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+import pandas as pd
+from sklearn.base import BaseEstimator, ClusterMixin, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from auditor._utils.arrays import Ints
 from auditor._utils.files import StrPath
 from auditor.gate import Verdict
+from auditor.keeping import assigned_frame, open_extract
 from auditor.pipeline import audit
 
 
@@ -57,10 +60,63 @@ class ClusterabilityGate(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return hasattr(self, "result_")
 
     def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        accepted = tags.input_tags
-        accepted.allow_nan = accepted.categorical = accepted.string = accepted.sparse = True
-        return tags
+        return _taking_any_table(super().__sklearn_tags__())
+
+
+class SegmentClusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
+    """Finds the segments in `fit`, and gives them to other rows in `predict`.
+
+    It chooses their number itself. Where there are no groups every label is 0, and
+    `result_.verdict` says why. The parameters are those of `auditor.audit`; `options` holds its
+    further keywords. A fitted clusterer can be pickled: `result_` is the audit's record.
+    """
+
+    def __init__(
+        self,
+        rules: StrPath = "default",
+        *,
+        max_segments: int | None = None,
+        ignore: Iterable[Hashable] = (),
+        seed: int = 0,
+        options: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.rules = rules
+        self.max_segments = max_segments
+        self.ignore = ignore
+        self.seed = seed
+        self.options = options
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        table = self._checked(X, reset=True)
+        options: dict[str, Any] = {"max_segments": self.max_segments, **(self.options or {})}
+        result = audit(table, self.rules, ignore=self.ignore, seed=self.seed, **options)
+        self.result_, self.labels_ = result.record(), result.segments.to_numpy(copy=True)
+        return self
+
+    def predict(self, X: Any) -> Ints:
+        check_is_fitted(self, "result_")
+        extract = open_extract(self._checked(X, reset=False), {})
+        return assigned_frame(self.result_.segmenter, extract)["segment"].to_numpy(copy=True)
+
+    def _checked(self, X: Any, *, reset: bool) -> Any:
+        """A frame keeps its columns' types. Anything else is checked as scikit-learn's own are."""
+        if hasattr(X, "columns"):
+            return validate_data(self, X, reset=reset, skip_check_array=True)
+        rules = {"accept_sparse": "csr", "dtype": None, "ensure_all_finite": False}
+        X = validate_data(self, _as_table(X), reset=reset, ensure_min_samples=1 + reset, **rules)
+        if not hasattr(self, "feature_names_in_"):
+            return X
+        dense = X if isinstance(X, np.ndarray) else X.toarray()
+        return pd.DataFrame(dense, columns=self.feature_names_in_).infer_objects()
+
+    def __sklearn_tags__(self) -> Any:
+        return _taking_any_table(super().__sklearn_tags__())
+
+
+def _taking_any_table(tags: Any) -> Any:
+    accepted = tags.input_tags
+    accepted.allow_nan = accepted.categorical = accepted.string = accepted.sparse = True
+    return tags
 
 
 def _as_table(X: Any) -> Any:

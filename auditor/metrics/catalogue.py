@@ -62,10 +62,15 @@ METRICS: dict[str, Metric] = {
     "baseline.verdict_changed": Metric("1 if the verdict differs, baseline rules aside", "0 or 1"),
     "baseline.depth_change": Metric("depth of the valley now minus its depth then", SIGNED),
     "baseline.segments_change": Metric("number of segments now minus the number then", "any"),
-    "baseline.segments_lost": Metric("stable segments of the baseline that match none now", COUNT),
-    "baseline.segments_new": Metric("segments that match none of the baseline", COUNT),
+    "baseline.segments_lost": Metric(
+        "segments of the baseline that have vanished or merged", COUNT
+    ),
+    "baseline.segments_new": Metric("groups that are unlike any segment of the baseline", COUNT),
     "baseline.profile_match": Metric("likeness of the worst-kept segment to its old self", SHARE),
-    "baseline.share_shift": Metric("share of the rows that moved between segments", SHARE),
+    "baseline.share_shift": Metric("share of rows that changed segment; 0 if chance", SHARE),
+    "baseline.unlike_share": Metric("share of the rows that are unlike any old segment", SHARE),
+    "baseline.columns_moved": Metric("columns whose values have moved far", COUNT),
+    "baseline.links_broken": Metric("pairs of columns that no longer go together", COUNT),
     "baseline.columns_added": Metric("columns used now that were not used then", COUNT),
     "baseline.columns_removed": Metric("columns used then that are not used now", COUNT),
 }

@@ -11,14 +11,16 @@ from typing import Any
 
 import numpy as np
 
-from auditor.baseline import FORMAT_VERSION, Changes
+from auditor.baseline import Changes, reference_document
 from auditor.gate import Outcome
 from auditor.indices import External
+from auditor.keeping import model_document
 from auditor.metrics import Measure, Undefined
 from auditor.report.record import AuditRecord, Provenance
 from auditor.report.wording import explain, rule_wording
 from auditor.segments import Description, Levels
 from auditor.separation import Separation
+from auditor.stored import FORMAT_VERSION
 from auditor.structure import GraphSummary, ScoredPartition
 from auditor.table import IGNORED, Column
 
@@ -64,6 +66,8 @@ def _document(record: AuditRecord) -> Document:
         "agreement": _fields(record.comparison, "nmi fmi"),
         "labels": record.external and _labels(record.external),
         "baseline": record.baseline and _baseline(record.baseline),
+        "segmenter": model_document(record.segmenter),
+        "reference": reference_document(record.reference),
         "provenance": _provenance(record.provenance),
         "timings": record.provenance.timings,
     }
@@ -132,9 +136,10 @@ def _labels(validation: External) -> Document:
 def _baseline(changes: Changes) -> Document:
     return {
         **_fields(changes, "name fingerprint verdict_then verdict_now"),
-        **_fields(changes, "columns_added columns_removed"),
+        **_fields(changes, "columns_added columns_removed segmenter_kept broken_links"),
+        "moves": [_fields(m, "column of then now probability level factor") for m in changes.moves],
         "segments": [
-            _fields(each, "number share_then share_now lost") for each in changes.segments
+            _fields(each, "number fate share_then share_now lost") for each in changes.segments
         ],
     }
 

@@ -13,8 +13,9 @@ from auditor.metrics import Measure, Undefined
 # Only named here, so that the command line starts without the libraries behind them.
 if TYPE_CHECKING:
     from auditor._utils.arrays import Floats, Ints
-    from auditor.baseline import Changes
+    from auditor.baseline import Changes, Reference
     from auditor.indices import External
+    from auditor.keeping import Model
     from auditor.segments import Drivers, Level, Profiles
     from auditor.separation import Separation
     from auditor.structure import Comparison, GraphSummary
@@ -64,6 +65,9 @@ class AuditRecord:
     comparison: Comparison
     #: The segments against the column of labels, with its rare levels pooled.
     external: External | None
+    #: What labels other rows, and what a later audit sets its rows against.
+    segmenter: Model
+    reference: Reference
     baseline: Changes | None
     provenance: Provenance
 

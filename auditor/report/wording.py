@@ -8,6 +8,7 @@ from auditor._utils.text import beside, counted, listing, number, percent
 from auditor.config import Rule
 from auditor.gate import GROUP_EVIDENCE, Cause, Outcome, Status
 from auditor.metrics import METRICS
+from auditor.report.baseline_wording import baseline_sentences, main_cause, rests_on_baseline
 
 if TYPE_CHECKING:
     from auditor.report.record import AuditRecord
@@ -64,7 +65,9 @@ class Explanation:
 
 def explain(record: "AuditRecord") -> Explanation:
     cause = record.decision.cause
-    unconfirmed = cause is Cause.RULES_PASSED and not record.has_groups
+    unconfirmed = cause is Cause.RULES_PASSED and (
+        not record.has_groups or rests_on_baseline(record)
+    )
     headline = "The rules are met" if unconfirmed else HEADLINES[cause]
     notable = [
         outcome
@@ -73,7 +76,7 @@ def explain(record: "AuditRecord") -> Explanation:
     ]
     return Explanation(
         headline=headline + (" (borderline)" if record.decision.borderline else ""),
-        summary=_summary(record),
+        summary=" ".join(filter(None, [_summary(record), main_cause(record)])),
         reasons=(
             *map(violation_sentence, record.violations),
             *(outcome_sentence(o) for o in sorted(notable, key=lambda o: not o.blocks)),
@@ -212,38 +215,6 @@ def segment_sentences(record: "AuditRecord") -> list[str]:
     return sentences
 
 
-def baseline_sentences(record: "AuditRecord") -> list[str]:
-    changes = record.baseline
-    if changes is None:
-        return []
-    sentences = []
-    if changes.verdict_then is not changes.verdict_now:
-        sentences.append(f"The verdict was {changes.verdict_then} and is {changes.verdict_now}.")
-    had_groups = sum(segment.share_then is not None for segment in changes.segments) > 1
-    for segment in changes.segments:
-        then, now = segment.share_then, segment.share_now
-        if now is None and then is not None and had_groups:
-            fate = "has vanished, merged or changed beyond recognition"
-            fate = fate if segment.lost else "is gone, as was likely: it was not stable"
-            sentences.append(f"Segment {segment.number} ({percent(then)} of the rows) {fate}.")
-        elif then is None and now is not None and record.has_groups:
-            sentences.append(f"Segment {segment.number} ({percent(now)} of the rows) is new.")
-    if not changes.new and all(segment.share_now is not None for segment in changes.segments):
-        moved = percent(record.metrics["baseline.share_shift"] or 0)
-        sentences.append(
-            f"Every segment is still there, and {moved} of the rows moved between them."
-            if had_groups
-            else "It is still one population, much like the old one."
-        )
-    elif not had_groups and not record.has_groups:
-        sentences.append("It is still one population, but unlike the old one.")
-    if changes.columns_added:
-        sentences.append(f"Newly used: {listing(changes.columns_added)}.")
-    if changes.columns_removed:
-        sentences.append(f"No longer used: {listing(changes.columns_removed)}.")
-    return sentences
-
-
 def sections(record: "AuditRecord") -> list[tuple[str, Sequence[str]]]:
     """What the text outputs say after the rules, as titled lists of sentences."""
     explanation = explain(record)
@@ -281,6 +252,8 @@ def _summary(record: "AuditRecord") -> str:
     no_gap = any(r.metric.startswith("separation.") for r in _blocking(record, Status.FAILED))
     lack = "no clear gap divides it" if no_gap else "the evidence for groups falls short"
     match record.decision.cause:
+        case Cause.RULES_PASSED if rests_on_baseline(record):
+            return "The rows fit the baseline's segments, but do not show the groups on their own."
         case Cause.RULES_PASSED if column := record.drivers.restates:
             return (
                 f"The {count} groups only restate the column {column}, which the table already has."

@@ -16,7 +16,6 @@ from auditor.segments.records import Drivers, Segmentation
 from auditor.segments.shaping import Shaping
 from auditor.segments.slices import Slicer
 from auditor.segments.tree import grow_segments
-from auditor.separation import Valley
 from auditor.table import Table
 
 # Only named, so that stored segments can be used without loading torch.
@@ -37,19 +36,21 @@ class Segments:
 
 
 def find_segments(
-    table: Table,
-    valley: Valley,
-    structure: "Structure",
-    settings: Settings,
-    *,
-    accepted: bool,
-) -> Segments:
+    shaping: Shaping, structure: "Structure", settings: Settings, *, accepted: bool
+) -> Segmentation:
     """Unless the rules have `accepted` that there are groups, all the rows are one segment."""
-    shaping, smallest = Shaping(valley.features), settings.smallest_segment
-    found, drivers = Segmentation.whole(len(table.sample)), Drivers({})
-    if accepted:
-        candidates = structure.candidates(len(table.sample))
-        found = grow_segments(shaping, candidates, smallest, settings.max_segments)
+    rows = len(shaping.features.matrix)
+    if not accepted:
+        return Segmentation.whole(rows)
+    candidates = structure.candidates(rows)
+    return grow_segments(shaping, candidates, settings.smallest_segment, settings.max_segments)
+
+
+def describe_segments(
+    table: Table, shaping: Shaping, structure: "Structure", found: Segmentation, settings: Settings
+) -> Segments:
+    """`found` may be today's own segments or a baseline's."""
+    smallest, drivers = settings.smallest_segment, Drivers({})
     measures: dict[str, Measure] = {n: NO_GROUPS for n in METRICS if n.startswith("segments.")}
     if found.count > 1:
         drivers = find_drivers(table, shaping, found.labels, smallest)
@@ -69,11 +70,15 @@ def find_segments(
         **(known.measures if known else {}),
     }
     described = [column for column in table.columns if column.described]
-    profiles = profile_segments(table.sample, described, found.labels, found.stability)
-    return Segments(found, profiles, drivers, known, slicer, measures)
+    profiles = profile_segments(
+        table.sample, described, found.labels, found.stability, found.numbers
+    )
+    return Segments(
+        found, profiles, drivers, known and _published(known, found.published), slicer, measures
+    )
 
 
-def published(validation: External, numbers: Ints) -> External:
+def _published(validation: External, numbers: Ints) -> External:
     counts = np.array(validation.counts, dtype=int).reshape(
         len(validation.counts), len(validation.levels)
     )

@@ -56,7 +56,11 @@ class Profiles:
 
 
 def profile_segments(
-    sample: pd.DataFrame, columns: Iterable[Column], labels: Ints, stability: Sequence[float]
+    sample: pd.DataFrame,
+    columns: Iterable[Column],
+    labels: Ints,
+    stability: Sequence[float],
+    numbers: Sequence[int] = (),
 ) -> Profiles:
     members = [labels == number for number in range(len(stability))]
     parts = [np.ones(len(sample), dtype=bool), *members]
@@ -69,7 +73,7 @@ def profile_segments(
                 description[column.name] = summary
     segments = tuple(
         Segment(
-            number=number,
+            number=numbers[number] if numbers else number,
             rows=int(rows.sum()),
             share=float(rows.mean()),
             stability=float(stability[number]) if len(members) > 1 else None,

@@ -46,6 +46,8 @@ class Segmentation:
     tree: tuple[Level, ...] = ()
     #: How slices were cut, such as k-means; None for segments.
     method: str | None = None
+    #: The numbers that a baseline has handed on to the segments, if it has.
+    numbers: tuple[int, ...] = ()
 
     @classmethod
     def whole(cls, rows: int) -> Self:
@@ -56,8 +58,10 @@ class Segmentation:
     def count(self) -> int:
         return len(self.stability)
 
-    def assign(self, frame: pd.DataFrame) -> Ints:
-        return self.segmenter(frame) if self.segmenter else np.zeros(len(frame), int)
+    @property
+    def published(self) -> Ints:
+        """The number under which the outputs show each label."""
+        return np.array(self.numbers or range(self.count))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """What the columns are, a sample of the rows, and the checks that run on all of them."""
 
 from auditor.table.conversion import Conversion, choose_conversions, convert
+from auditor.table.extracts import Extract, Typed
+from auditor.table.kinds import LEVELLED, Answer, Plan
 from auditor.table.loading import read_table
 from auditor.table.people import is_contact
 from auditor.table.periods import NUMERIC_DATES
@@ -14,31 +16,39 @@ from auditor.table.records import (
     Column,
     Finding,
     Kind,
+    RowKey,
     Table,
     Violation,
 )
 from auditor.table.starter import starter_schema
 from auditor.table.survey import Survey, survey_batch
-from auditor.table.text import spell_numbers
+from auditor.table.text import folded, spell_numbers
 from auditor.table.vectors import as_matrix
 
 __all__ = [
     "CYCLE",
     "IGNORED",
+    "LEVELLED",
     "NUMERIC_DATES",
     "PROFILED",
     "RFM_PREFIX",
+    "Answer",
     "Column",
     "Conversion",
+    "Extract",
     "Finding",
     "Kind",
+    "Plan",
+    "RowKey",
     "Survey",
     "Table",
+    "Typed",
     "Violation",
     "as_matrix",
     "choose_conversions",
     "convert",
     "date_codes",
+    "folded",
     "is_contact",
     "read_table",
     "spell_numbers",

@@ -16,6 +16,7 @@ from auditor.errors import InputError
 from auditor.io import Batch, Cells, Rows, Source, open_source
 from auditor.table import quality
 from auditor.table.conversion import Conversion, choose_conversions, convert
+from auditor.table.extracts import Extract, Origin, untidy_columns
 from auditor.table.flags import with_flags
 from auditor.table.frames import to_frame
 from auditor.table.keys import first_unique, key_candidates, named_key
@@ -59,7 +60,7 @@ def read_table(
         parsed = raw
     places = {opened.columns.index(name): how for name, how in conversions.items()}
     converted = parsed.transform(partial(_convert_batch, places))
-    drawn, digest = draw(converted, seed)
+    drawn, positions, digest = draw(converted, seed)
     if not drawn:
         raise InputError(f"Every cell of {opened.name} is blank.")
     plans = _plans(conversions, drawn, total, told)
@@ -109,6 +110,13 @@ def read_table(
         fingerprint=hashlib.sha256(repr(([*conversions], total, digest)).encode()).hexdigest()[:16],
         outlier_rows=counts.outlier_rows,
         check=lambda schema: check(_contracts().load_contract(schema)),
+        origin=Origin(
+            Extract(opened, stored, options),
+            positions[order],
+            {plan.name: plan for plan in plans},
+            (told.key,) if told.key else tuple(candidates),
+            untidy_columns(plans, sample, surveys),
+        ),
     )
 
 

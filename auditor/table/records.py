@@ -3,11 +3,15 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 import pandas as pd
 import pyarrow as pa
 
 from auditor._utils.arrays import Ints
+
+if TYPE_CHECKING:
+    from auditor.table.extracts import Origin
 
 #: Marks the ranks, tiers and repeated indicators of `auditor rfm`, which bring their own groups.
 RFM_PREFIX = "rfm_"
@@ -109,3 +113,4 @@ class Table:
     outlier_rows: int
     #: Checks a pandera schema on every row.
     check: Callable[[object], tuple[Violation, ...]]
+    origin: "Origin"

@@ -121,13 +121,14 @@ def _draw_part(seed: int, part: Tally) -> _Drawn:
     return drawn
 
 
-def draw(rows: Rows, seed: int) -> tuple[Cells, int]:
-    """The converted rows of least priority, and a digest of all rows that ignores their order."""
+def draw(rows: Rows, seed: int) -> tuple[Cells, Ints, int]:
+    """The converted rows of least priority, their positions, and an orderless digest of all."""
     drawn = _Drawn()
     for part in rows.tally(batch_keys, partial(_draw_part, seed))[0]:
         drawn = drawn.merged(part)
-    parts = [batch.cells for batch in rows.take(np.sort(drawn.positions))]
-    return [pa.concat_arrays(column) for column in zip(*parts, strict=True)], drawn.digest
+    positions = np.sort(drawn.positions)
+    parts = [batch.cells for batch in rows.take(positions)]
+    return [pa.concat_arrays(cells) for cells in zip(*parts, strict=True)], positions, drawn.digest
 
 
 def shuffled(sample: Cells, used: Cells, seed: int) -> Ints:

@@ -76,6 +76,7 @@ class Survey:
     no_time      codes that stand for a blank among those
     text         batches that hold text, whatever it spells
     parsed       batches whose spellings were dropped for their values
+    padded       batches in which a word has a space before or after it
     wordy        text that is not a short code such as DE or EMEA
     """
 
@@ -220,7 +221,7 @@ def _survey_text(cells: pa.Array) -> Survey:
     filled = (weights > 0) & ~among(lower, NUMERIC_BLANKS)
     words, weights = narrowed(words.filter(filled)), weights[filled]
     found = {"wordy": ~matches(words, "^([A-Z]{2,5}|[A-Za-z]{2})$") | among(words, _ANSWERS)}
-    survey = Survey(Counter(errors=errors), _few(words))
+    survey = Survey(Counter(errors=errors, padded=_is_padded(cells)), _few(words))
     if not matches(words, f"{NUMBER_LIKE}|{DATE_LIKE}").any():
         survey.words = set(survey.values)
     else:
@@ -253,6 +254,11 @@ def _survey_text(cells: pa.Array) -> Survey:
     survey.counts.update({name: int(weights[where].sum()) for name, where in found.items()})
     survey.counts["filled"] = int(weights.sum())
     return survey
+
+
+def _is_padded(cells: pa.Array) -> bool:
+    text = cells.dictionary if pa.types.is_dictionary(cells.type) else cells
+    return bool(pc.starts_with(text, " ").true_count or pc.ends_with(text, " ").true_count)
 
 
 def _few(words: pa.Array) -> set[str]:

@@ -8,9 +8,10 @@ from sklearn.base import clone
 from sklearn.cluster import KMeans
 from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import check_estimator
 
 from auditor.integrations.pandera import clusterable
-from auditor.integrations.sklearn import ClusterabilityGate, NotClusterableError
+from auditor.integrations.sklearn import ClusterabilityGate, NotClusterableError, SegmentClusterer
 from auditor.testing import assert_clusterable
 
 pytestmark = pytest.mark.usefixtures("workplace")
@@ -55,3 +56,21 @@ def test_the_gate_passes_data_through_and_can_be_cloned_and_pickled():
 def test_the_gate_takes_arrays():
     array = pd.read_csv("customers.csv")[NUMBERS].to_numpy()
     assert np.array_equal(ClusterabilityGate().fit_transform(array), array)
+
+
+def test_the_clusterer_gives_the_segments_to_other_rows(passed):
+    frame = pd.read_csv("customers.csv")
+    fitted = pickle.loads(pickle.dumps(SegmentClusterer().fit(frame)))
+    assert np.array_equal(fitted.labels_, passed.segments)
+    assert np.array_equal(fitted.predict(frame[::-7]), passed.segments[::-7])
+    with pytest.warns(UserWarning, match="does not have valid feature names"):
+        assert np.array_equal(fitted.predict(frame[:5].to_numpy()), passed.segments[:5])
+    assert not SegmentClusterer().fit_predict(pd.read_csv("noise.csv")).any()
+
+
+def test_the_clusterer_passes_every_check_of_scikit_learn():
+    results = check_estimator(SegmentClusterer(), on_skip=None)
+    # scikit-learn skips this one unless SciPy was started in its array API mode.
+    assert {r["check_name"] for r in results if r["status"] != "passed"} <= {
+        "check_array_api_input"
+    }

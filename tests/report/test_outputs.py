@@ -77,7 +77,7 @@ def test_json_meets_its_published_schema(result):
 
 def test_the_schema_is_valid_and_accepts_the_first_stored_format():
     Draft202012Validator.check_schema(SCHEMA)
-    stored = json.loads((Path(__file__).parents[1] / "format_1.json").read_text())
+    stored = json.loads((Path(__file__).parents[1] / "stored/format_1.json").read_text())
     Draft202012Validator(SCHEMA).validate(stored)
 
 

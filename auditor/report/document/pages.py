@@ -18,6 +18,7 @@ from auditor._utils import text
 from auditor._utils.names import find_name
 from auditor.errors import InputError
 from auditor.gate import REPRODUCIBLE_SLICES
+from auditor.keeping import fidelity_sentence, rules_in_words
 from auditor.metrics import Measure, Undefined
 from auditor.report import wording
 from auditor.report.document import charts
@@ -112,6 +113,7 @@ def _environment(own: Path | None) -> jinja2.Environment:
     )
     formats = (text.number, text.percent, text.counted, text.listing, isolated)
     sentences = (wording.violation_sentence, wording.finding_sentence, _by_reason)
+    environment.filters |= {each.__name__: each for each in (rules_in_words, fidelity_sentence)}
     environment.filters |= {each.__name__.lstrip("_"): each for each in (*formats, *sentences)}
     environment.tests["measured"] = lambda measure: not isinstance(measure, Undefined)
     environment.globals |= {

@@ -10,8 +10,10 @@ import auditor
 from auditor.config.reading import ReadOptions
 from auditor.io.opening import open_source
 from auditor.io.rows import Rows
+from auditor.keeping.sql import case_expression
 from auditor.rfm import customer_table
 from auditor.table import read_table
+from tests.keeping.awkward import CASES, RULES
 
 
 def distributed(spark, frame):
@@ -74,8 +76,18 @@ def test_no_more_than_the_sample_comes_back(spark, monkeypatch):
 def test_labelling_ships_a_model_and_not_the_sample(on_spark):
     from pyspark import cloudpickle
 
-    for division in on_spark.labeller.segments, on_spark.labeller.slicer(2):
-        assert len(cloudpickle.dumps(division.assign)) < 100_000
+    for model in on_spark.segmenter, on_spark.model_of(slices=2):
+        assert len(cloudpickle.dumps(model)) < 100_000
+
+
+def test_other_rows_are_assigned_on_the_executors(spark, on_pandas, customers):
+    marked = on_pandas.assign_marked(distributed(spark, customers[::4]))
+    assert marked.equals(on_pandas.assign_marked(customers[::4]).reset_index(drop=True))
+
+
+def test_spark_runs_the_rules(spark):
+    cases = spark.createDataFrame(CASES).selectExpr("expected", case_expression(RULES, "spark"))
+    assert [found for _, found in cases.collect()] == CASES["expected"].to_pylist()
 
 
 def test_a_shuffled_query_is_tallied_by_other_processes(spark):
