@@ -20,6 +20,8 @@ REFUND_SHARE = 0.02
 HELD_ZEROS = 0.005
 #: Dates are ranked between this many quantiles, which keeps their order and closes their gaps.
 KNOTS = 41
+#: A column of this name is a date counted backwards, with the calendar's gaps, such as holidays.
+RECENCY = "recency"
 #: No value is left further out than this, which keeps float32 products finite.
 FARTHEST = 1e4
 
@@ -50,12 +52,12 @@ def fit_scale(values: Floats, variable: Variable) -> NumberScale:
     if variable.kind is Kind.VECTOR:
         return NumberScale(centre=float(values.mean()))
     scale, declared = NumberScale(), variable.declared
-    if variable.kind is Kind.DATE:
+    if variable.kind is Kind.DATE or (not declared and variable.name.lower() == RECENCY):
         knots = np.quantile(values, np.linspace(0, 1, KNOTS), method="nearest")
         scale = NumberScale(knots=tuple(np.unique(knots).tolist()))
     elif declared == CYCLE or (not declared and is_named_like_a_cycle(variable.name)):
         scale = NumberScale(cycle=find_cycle(values, declared=declared == CYCLE))
-    if variable.kind is Kind.NUMBER and not scale.cycle:
+    if variable.kind is Kind.NUMBER and not (scale.cycle or scale.knots):
         scale = NumberScale(log_from=_log_from(values))
     logged = scale.reshaped(values)
     body = _body(logged)

@@ -11,12 +11,17 @@ LARGEST_K = 9
 #: Borders are sought among this many quantiles and as many even steps, or among all the distinct
 #: values where those are fewer. The search is quadratic in them, whatever the number of customers.
 BORDERS = 250
+#: Amounts under half of this quantile count as that half, since zero and refunds have no logarithm.
+SMALL_AMOUNTS = 0.02
+#: A rank that most customers share tells a marketer nothing, unless they share one value too.
+FULLEST_RANK = 0.5
 
 MEASURES = ["recency", "frequency", "money"]
 TIERS = ("inactive", "business", "master", "premium")
-#: The published limits are scores above 1, 3 and 5 where the top score is 9.
-TIER_LIMITS = (1, 3, 5)
-PUBLISHED_TOP_SCORE = 9
+#: Tiers begin above these scores where the top score is 9. The published 1, 3 and 5 suit ranks
+#: that leave nearly everyone at 0: with even ranks they would call half the customers premium.
+TIER_LIMITS = (2, 5, 7)
+TOP_SCORE = 9
 
 #: Down: the fifth by recency, from longest ago. Across: the fifth by frequency and money, rising.
 GROUPS = (
@@ -30,18 +35,28 @@ GROUPS = (
 
 def score_customers(customers: pd.DataFrame) -> pd.DataFrame:
     """Reads recency, frequency and money. Higher ranks and scores are better."""
-    merits = customers[MEASURES].astype(float) * [-1, 1, 1]
-    ranks = pd.DataFrame(
-        {f"{name}_rank": rank_by_kmeans(values.to_numpy()) for name, values in merits.items()},
+    recency, frequency, money = customers[MEASURES].to_numpy(float).T
+    merits = pd.DataFrame(
+        {"recency": -recency, "frequency": _by_ratio(frequency), "money": _by_ratio(money)},
         index=customers.index,
     )
+    ranks = merits.apply(lambda merit: rank_by_kmeans(merit.to_numpy())).add_suffix("_rank")
     score = ranks.sum(axis=1)
     top = max(int(ranks.max().sum()), 1)
-    tier = np.searchsorted(np.multiply(TIER_LIMITS, top), score * PUBLISHED_TOP_SCORE)
-    # Not from the ranks: a few large buyers leave nearly everyone in the lowest rank of money.
-    value = merits["frequency"].rank() + merits["money"].rank()
+    tier = np.searchsorted(np.multiply(TIER_LIMITS, top), score * TOP_SCORE)
+    # Not from the ranks, which are usually fewer than five.
+    value = customers["frequency"].rank() + customers["money"].rank()
     group = np.array(GROUPS)[_fifths(merits["recency"]), _fifths(value)]
     return ranks.assign(score=score, tier=np.array(TIERS)[tier], group=group)
+
+
+def _by_ratio(amounts: Floats) -> Floats:
+    """Logarithms, without which a few large buyers would take every rank but the lowest."""
+    positive = amounts[amounts > 0]
+    if not len(positive):
+        return amounts
+    logs: Floats = np.log(amounts.clip(min=np.quantile(positive, SMALL_AMOUNTS) / 2))
+    return logs
 
 
 def _fifths(values: pd.Series) -> Ints:
@@ -49,11 +64,14 @@ def _fifths(values: pd.Series) -> Ints:
 
 
 def rank_by_kmeans(values: Floats) -> Ints:
-    """Each value's cluster, numbered from the lowest, with k at the elbow of the errors."""
+    """Each value's cluster, numbered from the lowest. k is the elbow of the errors, or the first
+    k past it that leaves no rank overfull."""
     fits = best_borders(values)
     # Past the number of distinct values the error stays as it is.
     errors = np.pad([error for error, _ in fits], (0, LARGEST_K - len(fits)), mode="edge")
-    return np.searchsorted(fits[elbow(errors)][1], values, side="right")
+    ranks = [np.searchsorted(starts, values, "right") for _, starts in fits[elbow(errors) :]]
+    most = max(FULLEST_RANK * len(values), np.unique(values, return_counts=True)[1].max())
+    return next((each for each in ranks if np.bincount(each).max() <= most), ranks[0])
 
 
 def best_borders(values: Floats) -> list[tuple[float, Floats]]:

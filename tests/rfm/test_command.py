@@ -50,5 +50,11 @@ def test_a_log_of_one_population_does_not_pass(kind):
     assert result.metrics["table.columns_used"] == 3
 
 
+def test_a_shop_that_closed_for_weeks_has_no_groups_for_that():
+    log = simulate(0, customers=700)
+    log = log[~log["date"].between("2024-10-20", "2024-12-01")]
+    assert auditor.audit(customer_table(log, **SIMULATED).table).verdict == "fail"
+
+
 def test_a_log_of_two_populations_passes():
     assert audit_of(TWO_POPULATIONS["trade buyers"]).verdict == "pass"

@@ -41,15 +41,27 @@ def test_score_and_tier_by_hand():
     customers = pd.DataFrame(
         {
             "recency": [200, 100, 100, 0, 0],
-            "frequency": [1, 1, 5, 5, 9],
-            "money": [0, 0, 50, 100, 100],
+            "frequency": [1, 1, 5, 5, 25],
+            "money": [10, 10, 100, 1000, 1000],
         }
     )
     scored = score_customers(customers)
     assert scored["recency_rank"].tolist() == [0, 1, 1, 2, 2]
-    # The top score is 6, so these stand for 0, 1.5, 4.5, 7.5 and 9 on the published scale.
+    # The top score is 6, so these stand for 0, 1.5, 4.5, 7.5 and 9 out of 9.
     assert scored["score"].tolist() == [0, 1, 3, 5, 6]
-    assert scored["tier"].tolist() == ["inactive", "business", "master", "premium", "premium"]
+    assert scored["tier"].tolist() == ["inactive", "inactive", "business", "premium", "premium"]
+
+
+def test_a_few_large_buyers_and_some_refunds_leave_the_ranks_usable():
+    random = np.random.default_rng(0)
+    money = np.r_[random.lognormal(6, 1.2, 1990), [2e5] * 5, [-300, -20, 0, 0, 0]]
+    customers = pd.DataFrame(
+        {"recency": random.exponential(60, 2000), "frequency": money // 400 + 2, "money": money}
+    )
+    scored = score_customers(customers)
+    for name in ("recency_rank", "money_rank", "tier"):
+        assert scored[name].value_counts(normalize=True).max() <= 0.5
+    assert scored["money_rank"][np.argsort(money)].is_monotonic_increasing
 
 
 def test_group_names_follow_the_fifths():
