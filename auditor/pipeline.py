@@ -1,6 +1,7 @@
 """The audit from end to end: read the table, measure it, and put the evidence before the gate."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,18 +9,27 @@ from auditor._utils.files import StrPath
 from auditor._utils.stopwatch import Stopwatch
 from auditor._utils.threads import one_thread
 from auditor._utils.versions import versions
-from auditor.baseline import follow, measure_reference, read_baseline
+from auditor.baseline import Baseline, follow, measure_reference, read_baseline
 from auditor.config import Request, is_path, prepare
 from auditor.features import encode
-from auditor.gate import Gate
+from auditor.gate import Cause, Gate
 from auditor.io import is_query
 from auditor.keeping import Labeller, keep, keep_slices
 from auditor.report import Provenance
 from auditor.result import Audit
-from auditor.segments import Shaping, describe_segments, find_segments
+from auditor.segments import (
+    Shaping,
+    describe_segments,
+    describe_slices,
+    find_segments,
+    with_own_names,
+)
 from auditor.separation import find_valley
 from auditor.structure import find_structure
-from auditor.table import read_table, table_measures
+from auditor.table import Table, read_table, restricted, table_measures
+
+#: With these causes there are no segments, and rows enough to say something all the same.
+SLICED = (Cause.ONE_POPULATION, Cause.NO_STRUCTURE, Cause.SMALL_GROUPS)
 
 
 def audit(
@@ -44,7 +54,7 @@ def audit(
         seed: The same table and seed give the same result.
         progress: Called with the name of each stage as it starts. Nothing is printed.
         options: Any other option of `auditor check` on the audit or on reading, by its config
-            key, such as `entity`, `baseline`, `fail_on`, `separator` or `kinds`.
+            key, such as `columns`, `entity`, `baseline`, `fail_on`, `separator` or `kinds`.
 
     Raises:
         InputError: The table, the rules or an option cannot be used. A table without groups is
@@ -59,13 +69,28 @@ def audit(
 
 
 def run(request: Request, progress: Callable[[str], None] | None = None) -> Audit:
-    watch, settings, seed = Stopwatch(progress), request.settings, request.seed
+    watch = Stopwatch(progress)
     baseline = None if request.baseline is None else read_baseline(request.baseline)
-    gate = Gate(request.pack.rules, request.fail_on, has_baseline=baseline is not None)
     watch.start("reading the table")
     table = read_table(
-        request.source, request.reading, schema=request.schema, seed=seed, **request.roles
+        request.source, request.reading, schema=request.schema, seed=request.seed, **request.roles
     )
+    parts = {name: restricted(table, name, patterns) for name, patterns in request.sets.items()}
+    # Names and a baseline are those of the whole audit's segments.
+    unnamed = replace(request, names={})
+    sets = {name: _examine(part, unnamed, None, {}, watch) for name, part in parts.items()}
+    return _examine(table, request, baseline, sets, watch)
+
+
+def _examine(
+    table: Table,
+    request: Request,
+    baseline: Baseline | None,
+    sets: Mapping[str, Audit],
+    watch: Stopwatch,
+) -> Audit:
+    settings, seed = request.settings, request.seed
+    gate = Gate(request.pack.rules, request.fail_on, has_baseline=baseline is not None)
     with one_thread():
         watch.start("encoding the columns")
         features = encode(table)
@@ -88,6 +113,12 @@ def run(request: Request, progress: Callable[[str], None] | None = None) -> Audi
     changes = succession.changes(gate.decision.verdict)
     gate = gate.given(changes.measures if changes else {}).closed()
     slicer = partial(keep_slices, table, segments.slicer, shown)
+    slicing = None
+    if request.slices or gate.decision.cause in SLICED:
+        count = request.slices if isinstance(request.slices, int) else None
+        with one_thread():
+            slicing = describe_slices(table, valley.columns, segments.slicer, count, structure.rows)
+    profiles, slicing, unused_names = with_own_names(segments.profiles, slicing, request.names)
     return Audit(
         name=table.name,
         decision=gate.decision,
@@ -97,9 +128,12 @@ def run(request: Request, progress: Callable[[str], None] | None = None) -> Audi
         findings=table.findings,
         entity=valley.features.entity,
         separation=valley.separation,
-        profiles=segments.profiles,
+        profiles=profiles,
         tree=segments.segmentation.tree,
         drivers=segments.drivers,
+        slicing=slicing,
+        unused_names=unused_names,
+        sets=sets,
         points=structure.map,
         point_segments=placed.numbers[structure.rows],
         graph=structure.graph,

@@ -1,12 +1,15 @@
 """What `auditor.audit` returns."""
 
 import html
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import cast
 
 import pandas as pd
 
 from auditor._utils.files import StrPath, replacing, require_writable
+from auditor.config import AUTO
 from auditor.io import is_text_file, write_rows
 from auditor.keeping import Assigner, Labeller, Model
 from auditor.report import FORMATS, AuditRecord, Style, explain, format_for, render_text
@@ -16,6 +19,7 @@ from auditor.report import FORMATS, AuditRecord, Style, explain, format_for, ren
 class Audit(AuditRecord, Assigner):
     """The verdict on one table, with its evidence. `print` gives the terminal summary."""
 
+    sets: Mapping[str, "Audit"]
     labeller: Labeller
     #: The paths that the audit read, which no output may replace.
     inputs: tuple[StrPath, ...]
@@ -28,9 +32,20 @@ class Audit(AuditRecord, Assigner):
     def slices(self, k: int | None = None) -> pd.Series:
         """Every row's slice: the best division into `k`, whether or not the table has groups.
 
-        Without `k`, the number is chosen whose slices come back best on other samples.
+        Without `k` they are those that `slicing` describes: unless the audit was given a number,
+        as many as come back best on other samples.
         """
-        return self.labeller.slices(k)
+        return self.labeller.slices(self._slice_count(k))
+
+    def _slice_count(self, asked: int | str | None) -> int | None:
+        if asked not in (None, AUTO):
+            return cast(int, asked)
+        count = (
+            len(self.slicing.profiles.segments)
+            if self.slicing
+            else self.labeller.slicer(None).count
+        )
+        return count if count > 1 else None
 
     def model_of(self, slices: int | None = None) -> Model:
         return self.segmenter if slices is None else self.labeller.slicer(slices)
@@ -43,7 +58,9 @@ class Audit(AuditRecord, Assigner):
 
     def record(self) -> AuditRecord:
         """The result without its hold on the table: small, and fit to be pickled."""
-        return AuditRecord(**{each.name: getattr(self, each.name) for each in fields(AuditRecord)})
+        values = {each.name: getattr(self, each.name) for each in fields(AuditRecord)}
+        values["sets"] = {name: each.record() for name, each in self.sets.items()}
+        return AuditRecord(**values)
 
     def write(
         self,
@@ -61,12 +78,12 @@ class Audit(AuditRecord, Assigner):
         with replacing(path) as draft:
             draft.write_bytes(content)
 
-    def write_segments(self, path: StrPath, *, slices: int | None = None) -> None:
-        """Writes every row's key and segment, and `slices` arbitrary slices if asked."""
+    def write_segments(self, path: StrPath, *, slices: int | str | None = None) -> None:
+        """Writes every row's key and segment, and its slice if `slices` is a number or `auto`."""
         require_writable(path, self.inputs)
-        suffix = Path(path).suffix
+        suffix, count = Path(path).suffix, None if slices is None else self._slice_count(slices)
         with replacing(path) as draft:
-            write_rows(self.labeller.batches(slices, as_text=is_text_file(suffix)), draft, suffix)
+            write_rows(self.labeller.batches(count, as_text=is_text_file(suffix)), draft, suffix)
 
     def __str__(self) -> str:
         return render_text(self)

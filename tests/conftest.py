@@ -10,8 +10,8 @@ from auditor import pipeline
 from auditor.cli import main
 from auditor.config import Settings
 from auditor.gate import Gate
-from auditor.segments import Segmentation
-from auditor.table import read_table
+from auditor.segments import Segmentation, Shaping
+from auditor.table import Table, read_table
 from tests.postgres import postgres  # noqa: F401 (a fixture)
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -61,6 +61,9 @@ def workplace(tmp_path, monkeypatch):
             key += tuple(
                 (a.labels.tobytes(), a.numbers) for a in plain if isinstance(a, Segmentation)
             )
+            # A set of columns is audited on a table that was not read anew.
+            key += tuple(a.columns for a in plain if isinstance(a, Table))
+            key += tuple(a.features.encoder.variables for a in plain if isinstance(a, Shaping))
             if key not in _results:
                 _results[key] = stage(*arguments, **keywords)
             return _results[key]

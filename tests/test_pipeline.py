@@ -71,7 +71,10 @@ def test_a_near_miss_is_called_borderline_on_either_side(forge):
 
 
 def test_a_fail_says_which_kind_it_is(forge):
-    for stability, words in [(0.9, "borders are arbitrary"), (0.4, "no stable structure")]:
+    for stability, words in [
+        (0.9, "borders are arbitrary"),
+        (0.4, "Even slices come out differently"),
+    ]:
         forge({"slices.stability": stability})
         assert words in auditor.audit("noise.csv").reasons[0]
 

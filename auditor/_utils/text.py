@@ -1,15 +1,33 @@
 """Numbers, lists and names as every output prints them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 LONGEST_LISTING = 6
+#: Longer column names and levels are cut short in a segment's name and on page one.
+LONGEST_WORD = 36
+#: Stands in a table where there is no figure.
+NO_FIGURE = "\N{EN DASH}"
 # Control characters and the marks that reverse the direction of text.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def isolated(name: str) -> str:
+    """Ends a right-to-left name, or it would pull the numbers and names after it into its order."""
+    right_to_left = any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in name)
+    return name + "\N{LEFT-TO-RIGHT MARK}" * right_to_left
+
+
+def shortened(name: str) -> str:
+    """Keeps both ends, since long names often differ only in their last words."""
+    half = LONGEST_WORD // 2
+    cut = f"{name[:half].rstrip()}…{name[-half:].lstrip()}"
+    return isolated(name if len(name) <= LONGEST_WORD else cut)
 
 
 def number(value: float | None, digits: int = 3) -> str:

@@ -2,10 +2,11 @@
 
 from auditor.baseline.changes import Changes, Fate, Move, SegmentChange
 from auditor.baseline.following import follow
-from auditor.baseline.reading import read_baseline
+from auditor.baseline.reading import Baseline, read_baseline
 from auditor.baseline.reference import Reference, measure_reference, reference_document
 
 __all__ = [
+    "Baseline",
     "Changes",
     "Fate",
     "Move",

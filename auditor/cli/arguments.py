@@ -9,7 +9,12 @@ from auditor.cli import console
 from auditor.config import OPTIONS, Config, Option, chosen, flag, load_config
 from auditor.errors import InputError
 
-PARSERS = {int: int, float: float, list[float]: float}
+
+def _count_or_word(text: str) -> int | str:
+    return int(text) if text.isdecimal() else text
+
+
+PARSERS: dict[Any, Any] = {int: int, float: float, list[float]: float, int | str: _count_or_word}
 
 
 def add_options(
@@ -34,7 +39,19 @@ def given(arguments: argparse.Namespace) -> dict[str, Any]:
     values = chosen(vars(arguments), OPTIONS)
     if "kinds" in values:
         values["kinds"] = dict(map(_kind, values["kinds"]))
+    if "names" in values:
+        # A built name may hold "=", as a level such as ">=50K" does.
+        values["names"] = dict(_pair("names", text.rpartition("=")) for text in values["names"])
+    if "sets" in values:
+        pairs = (_pair("sets", text.partition("=")) for text in values["sets"])
+        values["sets"] = {name: patterns.split(",") for name, patterns in pairs}
     return values
+
+
+def _pair(key: str, parts: tuple[str, str, str]) -> tuple[str, str]:
+    if not all(parts):
+        raise InputError(f"{flag(key)} takes {OPTIONS[key].metavar}, not {''.join(parts)!r}.")
+    return parts[0], parts[2]
 
 
 def _kind(text: str) -> tuple[str, str | list[str]]:

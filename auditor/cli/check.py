@@ -111,7 +111,7 @@ def _write(job: Job, result: "Audit") -> None:
     if target := job.targets.get("segments"):
         with console.Progress(target) as progress:
             progress("labelling every row")
-            result.write_segments(target, slices=job.slices)
+            result.write_segments(target, slices=job.request.slices)
         remarks, key = ["."], result.labeller.table.find_key()
         if key is None:
             remarks.append(" It joins on `row`, the row's number. --key names a column instead.")
@@ -122,8 +122,9 @@ def _write(job: Job, result: "Audit") -> None:
             )
         if not result.has_groups:
             remarks.append(" No groups were found, so every row is in segment 0.")
-        if job.slices:
-            remarks.append(f" Its {job.slices} slices are arbitrary: no gap marks their borders.")
+        if job.request.slices and result.slicing:
+            count = len(result.slicing.profiles.segments)
+            remarks.append(f" Its {count} slices are arbitrary: no gap marks their borders.")
         console.notify(f"Wrote {target}{''.join(remarks)}")
 
 

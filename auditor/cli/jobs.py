@@ -11,7 +11,6 @@ from typing import Any
 from auditor._utils.files import STREAM, StrPath, require_writable
 from auditor.config import (
     AUDIT,
-    MOST_SLICES,
     OUTPUTS,
     READING,
     STYLE,
@@ -35,7 +34,6 @@ class Job:
     request: Request
     #: The path of each output, by its option.
     targets: Mapping[str, str]
-    slices: int | None
     style: Style
 
 
@@ -71,17 +69,12 @@ def require_creatable(target: StrPath, inputs: Iterable[StrPath]) -> None:
 
 
 def _job(source: str, values: dict[str, Any]) -> Job:
-    slices = values.pop("slices", None)
-    if slices is not None and "segments" not in values:
-        raise InputError("--slices needs --segments FILE to write them to.")
-    if slices is not None and not 2 <= slices <= MOST_SLICES:
-        raise InputError(f"--slices must be from 2 to {MOST_SLICES}, not {slices}.")
     for key in values.keys() & {*OUTPUTS, "schema", "baseline"}:
         values[key] = values[key].replace(NAME, short_name(source, values))
     if "segments" in values:
         _require_row_format(values["segments"])
     request = prepare(source, chosen(values, AUDIT | READING))
-    return Job(request, chosen(values, OUTPUTS), slices, Style.of(**chosen(values, STYLE)))
+    return Job(request, chosen(values, OUTPUTS), Style.of(**chosen(values, STYLE)))
 
 
 def _require_row_format(target: str) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from auditor._utils.addresses import refuse_address
 from auditor._utils.files import replacing
-from auditor._utils.text import printable
+from auditor._utils.text import number, printable
 from auditor.cli import console
 from auditor.cli.arguments import add_options, given
 from auditor.cli.jobs import require_creatable
@@ -111,10 +111,15 @@ def _scores(customers: "Customers") -> Iterator[str]:
     from auditor.rfm import MEASURES, TIERS
 
     table, factors = customers.table, customers.factors
-    ranks = (f"{name} {table[f'rfm_{name}_rank'].nunique()}" for name in MEASURES)
     tiers = table["rfm_tier"].value_counts()
     yield ""
-    yield f"Ranks, from the elbow: {', '.join(ranks)}"
+    yield f"{'':12}{'rank':>6}{'customers':>11}{'median':>14}"
+    for measure in MEASURES:
+        values = table[measure if measure in table else f"rfm_{measure}"]
+        for rank, own in values.groupby(table[f"rfm_{measure}_rank"]):
+            middle = number(float(own.median()))
+            yield f"{measure if rank == 0 else '':12}{rank!s:>6}{len(own):11,}{middle:>14}"
+    yield ""
     yield f"Tiers: {', '.join(f'{tier} {tiers.get(tier, 0):,}' for tier in reversed(TIERS))}"
     if len(factors.weights):
         yield f"Factors, with {factors.explained:.0%} of the ten indicators' variance:"

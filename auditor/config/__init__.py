@@ -17,10 +17,11 @@ from auditor.config.packs import Pack, shipped_packs
 from auditor.config.reading import FOOT_ROWS, ReadOptions
 from auditor.config.request import Request, Roles, is_path, prepare
 from auditor.config.rules import Rule, Severity
-from auditor.config.settings import MOST_SLICES, Settings
+from auditor.config.settings import AUTO, MOST_SLICES, Settings
 
 __all__ = [
     "AUDIT",
+    "AUTO",
     "CONFIG",
     "FOOT_ROWS",
     "MOST_SLICES",

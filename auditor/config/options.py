@@ -14,6 +14,12 @@ class Option(NamedTuple):
 
 
 ROLES = {
+    "columns": Option(
+        list[str],
+        "PATTERN",
+        "use only the columns with this name or pattern, such as 'spend_*'; may be repeated",
+        "columns",
+    ),
     "ignore": Option(
         list[str],
         "COLUMN",
@@ -41,6 +47,21 @@ AUDIT = {
     "cutoffs": Option(list[float], "X", "a fixed similarity cut-off; may be repeated", "cutoff"),
     "smallest_segment": Option(float, "SHARE", "the least share of the rows in a segment"),
     "max_segments": Option(int, "K", "merge the segments until there are at most K"),
+    "slices": Option(
+        int | str, "K|auto", "describe K slices of any table, and add them to the segments file"
+    ),
+    "names": Option(
+        dict[str, str],
+        "SEGMENT=NAME",
+        "your own name for the segment with this number or built name; may be repeated",
+        "name",
+    ),
+    "sets": Option(
+        dict[str, list[str]],
+        "NAME=PATTERN,...",
+        "also audit this set of columns, and compare the sets; may be repeated",
+        "set",
+    ),
 }
 
 READING = {
@@ -68,7 +89,6 @@ OUTPUTS = {
     "junit": Option(str, "FILE", "one test case for each rule"),
     "markdown": Option(str, "FILE", "a summary for a pull request or a job page"),
     "segments": Option(str, "FILE", "every row's key and segment, as CSV, TSV or Parquet"),
-    "slices": Option(int, "K", "add K arbitrary slices to the segments file"),
 }
 
 STYLE = {

@@ -15,7 +15,7 @@ from auditor.config.options import AUDIT, OPTIONS, READING, ROLES, SHAPE, chosen
 from auditor.config.packs import Pack, load_pack
 from auditor.config.reading import ReadOptions
 from auditor.config.rules import Severity
-from auditor.config.settings import Settings
+from auditor.config.settings import AUTO, MOST_SLICES, Settings
 from auditor.errors import InputError
 
 #: The libraries underneath take seeds of 32 bits, some of them signed.
@@ -25,6 +25,7 @@ LARGEST_SEED = 2**31 - 1
 class Roles(TypedDict, total=False):
     """The columns that the user has given a part to play, as the keywords of `read_table`."""
 
+    columns: Sequence[str]
     ignore: Sequence[str]
     profile: Sequence[str]
     key: str
@@ -45,6 +46,12 @@ class Request:
     seed: int
     #: The shell command or the Python call that gives the same result again.
     command: str
+    #: A number of slices to describe, or `auto`, whatever the verdict.
+    slices: int | str | None
+    #: The user's names, by a segment's number or built name.
+    names: Mapping[str, str]
+    #: The names and patterns of the columns in each set.
+    sets: Mapping[str, Sequence[str]]
 
     @property
     def inputs(self) -> tuple[StrPath, ...]:
@@ -73,6 +80,7 @@ def prepare(source: Any, options: Mapping[str, Any]) -> Request:
     if not 0 <= seed <= LARGEST_SEED:
         raise InputError(f"The seed must be from 0 to {LARGEST_SEED}, not {seed}.")
     require_known(fail_on, map(str, Severity), "severity", "fail_on")
+    _require_usable(values)
     pack = load_pack(values["rules"])
     return Request(
         source=source,
@@ -90,14 +98,31 @@ def prepare(source: Any, options: Mapping[str, Any]) -> Request:
         fail_on=Severity(fail_on),
         seed=seed,
         command=_command(source, chosen(values | {"schema": schema}, AUDIT | READING)),
+        slices=values.get("slices"),
+        names={key: tidy_name(name) for key, name in values.get("names", {}).items()},
+        sets=values.get("sets", {}),
     )
+
+
+def _require_usable(values: Mapping[str, Any]) -> None:
+    """Refuses slices, names and sets that have the right type and still make no sense."""
+    if values.get("slices", AUTO) not in (AUTO, *range(2, MOST_SLICES + 1)):
+        raise InputError(
+            f"--slices must be from 2 to {MOST_SLICES}, or {AUTO}, not {values['slices']}."
+        )
+    names = [tidy_name(name) for name in values.get("names", {}).values()]
+    if not all(names) or len(set(names)) < len(names):
+        raise InputError("Each segment's name must be some text that no other segment has.")
+    for name, patterns in values.get("sets", {}).items():
+        if not patterns:
+            raise InputError(f"The set {name!r} lists no column.")
 
 
 def _as_in_config(key: str, value: Any) -> Any:
     """A value from Python in the types that a config file would give it."""
     if key in ("key", "labels", "entity"):
         return tidy_name(value)
-    if key in ("ignore", "profile"):
+    if key in ("columns", "ignore", "profile"):
         one = isinstance(value, str) or not isinstance(value, Iterable)
         return [tidy_name(column) for column in ([value] if one else value)]
     return _plain(value)

@@ -7,6 +7,8 @@ from auditor.errors import InputError
 
 #: More slices than this are no longer tiers that anyone could act on, and take long to find.
 MOST_SLICES = 100
+#: In place of a number of slices: as many as come back best.
+AUTO = "auto"
 
 
 @dataclass(frozen=True)

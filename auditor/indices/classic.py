@@ -13,6 +13,8 @@ METRICS = ("tendency.hopkins", "tendency.dip", "tendency.dip_p_value")
 PROBE_SHARE = 0.1
 #: The tables of the dip's p-value start at four rows.
 FEWEST_ROWS = 4
+#: They end at this p-value, and give 0 beyond it.
+LEAST_P_VALUE = 1e-5
 
 
 def tendency(points: Floats, steps: Floats | float = 0, *, seed: int) -> dict[str, Measure]:
@@ -31,7 +33,13 @@ def tendency(points: Floats, steps: Floats | float = 0, *, seed: int) -> dict[st
     probes = rng.uniform(varying.min(axis=0), varying.max(axis=0), (count, varying.shape[1]))
     centred = varying - varying.mean(axis=0)
     dip, p_value = diptest.diptest(centred @ leading(covariance(centred), 1)[1][:, 0])
-    return dict(zip(METRICS, (hopkins(varying, probes), float(dip), float(p_value)), strict=True))
+    return dict(
+        zip(
+            METRICS,
+            (hopkins(varying, probes), float(dip), max(float(p_value), LEAST_P_VALUE)),
+            strict=True,
+        )
+    )
 
 
 def hopkins(points: Floats, probes: Floats) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,25 @@ from auditor.metrics import Measure, Undefined
 EXTERNAL_INDICES = {"labels.ari": ari, "labels.nmi": nmi, "labels.fmi": fmi}
 
 
+class Standing(StrEnum):
+    #: A confirmed valley sets the class apart from its nearest class.
+    DISTINCT = "distinct"
+    #: No valley shows, although both have the rows for one.
+    SLICE = "slice"
+    UNTOLD = "too_few_rows"
+
+
+@dataclass(frozen=True)
+class KnownClass:
+    name: str
+    rows: int
+    standing: Standing = Standing.UNTOLD
+    #: The nearest class, and the valley along a straight cut towards it; None if untested.
+    nearest: str | None = None
+    p_value: float | None = None
+    depth: float | None = None
+
+
 @dataclass(frozen=True)
 class External:
     measures: Mapping[str, Measure]
@@ -22,6 +42,10 @@ class External:
     counts: tuple[tuple[int, ...], ...]
     #: Rows with a blank label, which take no part.
     unlabelled: int
+    #: The name of the column of labels.
+    column: str
+    #: The classes that are common enough to name, each set against its nearest.
+    classes: tuple[KnownClass, ...] = ()
 
 
 def external(segments: Ints, labels: pd.Series) -> External:
@@ -41,6 +65,7 @@ def external(segments: Ints, labels: pd.Series) -> External:
         levels=tuple(_level_name(level) for level in levels),
         counts=tuple(map(tuple, contingency(found, codes).tolist())) if known.any() else (),
         unlabelled=int((~known).sum()),
+        column=str(labels.name),
     )
 
 

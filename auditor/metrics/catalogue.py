@@ -59,6 +59,7 @@ METRICS: dict[str, Metric] = {
     "labels.ari": Metric("adjusted Rand index of the segments against the labels", SIGNED),
     "labels.nmi": Metric("NMI of the segments against the labels", SHARE),
     "labels.fmi": Metric("FMI of the segments against the labels", SHARE),
+    "labels.separated_share": Metric("share of the known classes that a gap sets apart", SHARE),
     "baseline.verdict_changed": Metric("1 if the verdict differs, baseline rules aside", "0 or 1"),
     "baseline.depth_change": Metric("depth of the valley now minus its depth then", SIGNED),
     "baseline.segments_change": Metric("number of segments now minus the number then", "any"),

@@ -18,7 +18,7 @@ from auditor.keeping import model_document
 from auditor.metrics import Measure, Undefined
 from auditor.report.record import AuditRecord, Provenance
 from auditor.report.wording import explain, rule_wording
-from auditor.segments import Description, Levels
+from auditor.segments import Description, Levels, Profiles, Slicing
 from auditor.separation import Separation
 from auditor.stored import FORMAT_VERSION
 from auditor.structure import GraphSummary, ScoredPartition
@@ -51,10 +51,9 @@ def _document(record: AuditRecord) -> Document:
         "columns": [_column(column) for column in record.columns],
         "violations": [_fields(found, "column check count rows") for found in record.violations],
         "findings": [_fields(found, "code column count message") for found in record.findings],
-        "segments": [
-            _fields(segment, "number rows share stability") | {"profile": _profile(segment.columns)}
-            for segment in record.profiles.segments
-        ],
+        "segments": _parts(record.profiles),
+        "slices": record.slicing and _slices(record.slicing),
+        "sets": [_set(name, audited) for name, audited in record.sets.items()],
         "tree": [
             {"branches": record.numbered(level.branches), "stability": level.stability}
             for level in record.tree
@@ -102,6 +101,41 @@ def _profile(description: Description) -> Document:
     }
 
 
+def _parts(profiles: Profiles) -> list[Document]:
+    return [
+        _fields(part, "number name rows share stability") | {"profile": _profile(part.columns)}
+        for part in profiles.segments
+    ]
+
+
+def _slices(slicing: Slicing) -> Document:
+    return {
+        **_fields(slicing, "method strengths"),
+        "parts": _parts(slicing.profiles),
+        "directions": [
+            {
+                "share": direction.share,
+                "loadings": [
+                    _fields(each, "column level correlation") for each in direction.loadings
+                ],
+            }
+            for direction in slicing.directions
+        ],
+    }
+
+
+def _set(name: str, record: AuditRecord) -> Document:
+    return {
+        "name": name,
+        "columns": [column.name for column in record.columns if column.used],
+        **_fields(record.decision, "verdict cause borderline"),
+        "summary": explain(record).summary,
+        "metrics": record.measures,
+        "segments": _parts(record.profiles),
+        "slices": record.slicing and _slices(record.slicing),
+    }
+
+
 def _separation(separation: Separation) -> Document:
     profile = separation.profile and _fields(separation.profile, "edges counts windows")
     return _fields(separation, "rows rows_needed scores") | {"profile": profile}
@@ -130,7 +164,8 @@ def _clusterer(scored: ScoredPartition) -> Document:
 
 
 def _labels(validation: External) -> Document:
-    return _fields(validation, "segments levels counts unlabelled")
+    classes = [_fields(c, "name rows standing nearest p_value depth") for c in validation.classes]
+    return _fields(validation, "column segments levels counts unlabelled") | {"classes": classes}
 
 
 def _baseline(changes: Changes) -> Document:

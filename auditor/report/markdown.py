@@ -38,6 +38,9 @@ def render_markdown(record: AuditRecord) -> str:
             ]
         ),
     ]
+    if sets := wording.set_table(record):
+        head, *rows = (f"| {' | '.join(map(_literal, cells))} |" for cells in sets)
+        blocks += ["**Sets of columns**", "\n".join([head, "|---" * len(sets[0]) + "|", *rows])]
     for heading, sentences in wording.sections(record):
         items = "\n".join(f"- {_literal(sentence)}" for sentence in sentences)
         blocks += [f"**{_literal(heading)}**", items]

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from auditor.baseline import Changes, Reference
     from auditor.indices import External
     from auditor.keeping import Model
-    from auditor.segments import Drivers, Level, Profiles
+    from auditor.segments import Drivers, Level, Profiles, Slicing
     from auditor.separation import Separation
     from auditor.structure import Comparison, GraphSummary
     from auditor.table import Column, Finding, Violation
@@ -58,6 +58,12 @@ class AuditRecord:
     #: From coarse to fine. Its branches hold positions among `profiles.segments`.
     tree: tuple[Level, ...]
     drivers: Drivers
+    #: The best slices: of a table without groups, or of any table when they are asked for.
+    slicing: Slicing | None
+    #: The keys of the user's own names that match no segment and no slice.
+    unused_names: tuple[str, ...]
+    #: The audit of each named set of columns.
+    sets: Mapping[str, AuditRecord]
     #: The embedded rows on a map with two axes (one for a single column), and their segments.
     points: Floats
     point_segments: Ints

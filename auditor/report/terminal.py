@@ -34,6 +34,8 @@ def render_text(record: "AuditRecord", *, colour: bool = False, width: int = WID
     lines += [painted(row, wording.status_word(o)) for row, o in zip(rows, outcomes, strict=True)]
     if skipped := len(shown) - len(outcomes):
         lines.append(f"{INDENT}{skipped} more skipped: no baseline was given")
+    if sets := wording.set_table(record):
+        lines += ["", "Sets of columns", *aligned(sets)]
     for title, items in wording.sections(record):
         lines += ["", printable(title)]
         lines += [line for item in items for line in wrap(item, width, hanging=True)]

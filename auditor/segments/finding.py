@@ -8,9 +8,11 @@ import numpy as np
 
 from auditor._utils.arrays import Ints
 from auditor.config import Settings
-from auditor.indices import External, external, indices
+from auditor.indices import External, indices
 from auditor.metrics import METRICS, NO_GROUPS, Measure
+from auditor.segments.classes import validate
 from auditor.segments.drivers import find_drivers
+from auditor.segments.names import with_names
 from auditor.segments.profiles import FEWEST_ROWS, Profiles, profile_segments
 from auditor.segments.records import Drivers, Segmentation
 from auditor.segments.shaping import Shaping
@@ -62,7 +64,9 @@ def describe_segments(
             "segments.restate_column": int(drivers.restates is not None),
         }
     slicer = Slicer(shaping)
-    known = None if table.labels is None else external(found.labels, table.sample[table.labels])
+    known = None
+    if table.labels is not None:
+        known = validate(found.labels, table.sample[table.labels], shaping)
     measures |= {
         "segments.count": found.count,
         "segments.smallest_share": float(np.bincount(found.labels).min() / len(found.labels)),
@@ -73,6 +77,8 @@ def describe_segments(
     profiles = profile_segments(
         table.sample, described, found.labels, found.stability, found.numbers
     )
+    columns = shaping.features.columns(table)
+    profiles = with_names(profiles, table.sample, columns, found.labels, shaping.places)
     return Segments(
         found, profiles, drivers, known and _published(known, found.published), slicer, measures
     )

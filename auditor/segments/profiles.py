@@ -1,12 +1,13 @@
 """Describes segments in the table's own columns and units, without giving away any row."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from auditor._utils.arrays import Floats, Ints, Mask
+from auditor._utils.names import unique_names
 from auditor.table import Column, Kind, is_contact
 
 #: A figure drawn from fewer rows than this, or a level that fewer hold, could identify them.
@@ -25,6 +26,7 @@ class Numbers:
     mean: float
     spread: float
     quartiles: tuple[float, float, float]
+    is_date: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,10 @@ class Segment:
     #: Mean Jaccard similarity to its best match under resampling; None for a lone segment.
     stability: float | None
     columns: Description
+    #: A few words that no other segment has.
+    name: str = "all rows"
+    #: What sets it apart, the most telling first: a column, and its level where it has levels.
+    marks: tuple[tuple[str, str | None], ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)
@@ -53,6 +59,25 @@ class Profiles:
     #: Every column that may be described, over the whole sample.
     overall: Description
     segments: tuple[Segment, ...]
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each segment: its name, size and stability, then the mean of each column of
+        numbers or dates and the share of each level, as `column: level`."""
+        facts = ["name", "rows", "share", "stability"]
+        columns = [(fact, [getattr(each, fact) for each in self.segments]) for fact in facts]
+        for name, overall in self.overall.items():
+            own = [segment.columns.get(name) for segment in self.segments]
+            if isinstance(overall, Levels):
+                shares = [each.shares if isinstance(each, Levels) else {} for each in own]
+                for level in overall.shares:
+                    columns.append((f"{name}: {level}", [s.get(level, np.nan) for s in shares]))
+            else:
+                means = [each.mean if isinstance(each, Numbers) else np.nan for each in own]
+                shown = np.round(means).astype("datetime64[D]") if overall.is_date else means
+                columns.append((name, list(shown)))
+        names, values = zip(*columns, strict=True)
+        index = pd.Index([segment.number for segment in self.segments], name="number")
+        return pd.DataFrame(dict(zip(unique_names(names), values, strict=True)), index)
 
 
 def profile_segments(
@@ -94,7 +119,7 @@ def _summaries(
     parts = [part & filled for part in parts]
     if kind is Kind.DATE:
         days = (values - pd.Timestamp(0, tz=values.dt.tz).as_unit("s")) / pd.Timedelta(days=1)
-        return _numbers(days.to_numpy(float), parts)
+        return [n and replace(n, is_date=True) for n in _numbers(days.to_numpy(float), parts)]
     if kind is Kind.NUMBER:
         return _numbers(values.to_numpy(float), parts)
     if kind in (Kind.CATEGORY, Kind.ORDERED, Kind.FLAG):

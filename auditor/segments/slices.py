@@ -1,7 +1,6 @@
 """The best division of any table, whether or not anything lies between its parts."""
 
-import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -25,6 +24,8 @@ COUNTS = (2, 3, 4, 5, 6)
 RESAMPLES, DRAWN_SHARE = 5, 2 / 3
 #: The mixture fits overlapping classes better, so it is taken unless it is this much less stable.
 ALLOWANCE = 0.1
+#: Its fit ends on a gain in mean log-likelihood under this. Borders that still creep serve as well.
+CONVERGED, MIXTURE_ROUNDS = 1e-3, 100
 
 
 @dataclass(frozen=True)
@@ -48,10 +49,31 @@ class Slicer:
         return self._rows @ self._axes
 
     @cached_property
+    def _draws(self) -> list[Ints]:
+        """The positions of all the rows, and then those of each resample."""
+        rng, rows = np.random.default_rng(0), len(self._points)
+        size = max(2, round(DRAWN_SHARE * rows))
+        return [np.arange(rows), *(rng.permutation(rows)[:size] for _ in range(RESAMPLES))]
+
+    def _divided(self, counts: Sequence[int]) -> dict[int, tuple[Ints, ...]]:
+        """For each count, the k-means labels of all the rows that each draw gives."""
+        by_draw = (_k_means(self._points, drawn, counts) for drawn in self._draws)
+        return dict(zip(counts, zip(*by_draw, strict=True), strict=True))
+
+    @cached_property
+    def _usual(self) -> dict[int, tuple[Ints, ...]]:
+        return self._divided(COUNTS)
+
+    @cached_property
     def _stabilities(self) -> dict[int, Floats]:
         """Of each k-means slice, for each number of slices that the rows allow."""
-        found = self._stability(lambda drawn: _k_means(self._points, drawn, COUNTS))
-        return {k: each for k, each in zip(COUNTS, found, strict=True) if len(each) == k}
+        found = {k: _stability(divisions) for k, divisions in self._usual.items()}
+        return {k: each for k, each in found.items() if len(each) == k}
+
+    @property
+    def points(self) -> Floats:
+        """The first shaping rows, along the directions in which they differ most."""
+        return self._points
 
     @property
     def stability(self) -> float:
@@ -66,37 +88,30 @@ class Slicer:
             count = max(self._stabilities, key=lambda k: _beyond_chance(self._stabilities[k]))
         if count not in range(2, MOST_SLICES + 1):
             raise InputError(f"The slices must number from 2 to {MOST_SLICES}, not {count}.")
-        points, every = self._points, np.arange(len(self._points))
-        (labels,) = _k_means(points, every, [count])
-        (stability,) = self._stability(lambda drawn: _k_means(points, drawn, [count]))
-        method, prototypes = (
-            "k-means",
-            Prototypes(self._axes, means(self._rows, labels), np.unique(labels)),
-        )
-        if count <= max(COUNTS) and (mixed := _mixture(points, every, count)).max() + 1 == count:
-            (steady,) = self._stability(lambda drawn: [_mixture(points, drawn, count)])
-            fitted = fit_prototypes(self._rows, mixed, self.shaping.design)
-            whole = len(np.unique(fitted(self._rows))) == count
-            if whole and steady.min() > stability.min() - ALLOWANCE:
-                method, prototypes, stability = "normal mixture", fitted, steady
+        divisions = (self._usual if count in COUNTS else self._divided([count]))[count]
+        labels, stability, method = divisions[0], _stability(divisions), "k-means"
+        prototypes = Prototypes(self._axes, means(self._rows, labels), np.unique(labels))
+        if count in COUNTS:
+            starts = zip(self._draws, divisions, strict=True)
+            mixed = [_mixture(self._points, drawn, start) for drawn, start in starts]
+            steady = _stability(mixed)
+            if len(steady) == count and steady.min() > stability.min() - ALLOWANCE:
+                fitted = fit_prototypes(self._rows, mixed[0], self.shaping.design)
+                if len(np.unique(fitted(self._rows))) == count:
+                    method, prototypes, stability = "normal mixture", fitted, steady
         labels, segmenter, before = self.shaping.numbered(prototypes)
         if len(before) < count:
             raise InputError(f"The table has too few different rows for {count} slices.")
         return Segmentation(labels, tuple(stability[before].tolist()), segmenter, method=method)
 
-    def _stability(self, divide: Callable[[Ints], list[Ints]]) -> list[Floats]:
-        """Each slice's mean Jaccard similarity to its best match (Hennig, 2007).
 
-        `divide` labels all the rows in several ways, from the rows at the positions it is given.
-        """
-        rng, rows = np.random.default_rng(0), len(self._points)
-        draws = [
-            rng.permutation(rows)[: max(2, round(DRAWN_SHARE * rows))] for _ in range(RESAMPLES)
-        ]
-        return [
-            np.mean([jaccard(contingency(labels, other)) for other in again], axis=0)
-            for labels, *again in zip(*map(divide, [np.arange(rows), *draws]), strict=True)
-        ]
+def _stability(divisions: Sequence[Ints]) -> Floats:
+    """Each slice's mean Jaccard similarity to its best match (Hennig, 2007).
+
+    The slices are those of the first division, and the others come from resamples.
+    """
+    labels, *again = divisions
+    return np.asarray(np.mean([jaccard(contingency(labels, other)) for other in again], axis=0))
 
 
 def _beyond_chance(stability: Floats) -> float:
@@ -110,27 +125,29 @@ def _k_means(points: Floats, drawn: Ints, counts: Sequence[int]) -> list[Ints]:
     return [consecutive(nearest(points, means(points[drawn], each))) for each in divisions]
 
 
-def _mixture(points: Floats, drawn: Ints, count: int) -> Ints:
-    """Normal components of one shape, started from k-means."""
-    # Imported here, because scikit-learn takes a second to load and stored segments do without it.
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.mixture import GaussianMixture
+def _mixture(points: Floats, drawn: Ints, start: Ints) -> Ints:
+    """Normal components of one shape, fitted to the drawn rows by expectation-maximisation.
 
-    own = points[drawn].astype(float)
-    start = consecutive(_k_means(points, drawn, [count])[0][drawn])
-    centres, floor = means(own, start), 1e-2 * own.var(axis=0).mean() + 1e-9
-    shape = covariance(own - centres[start]) + floor * np.eye(own.shape[1])
-    model = GaussianMixture(
-        len(centres),
-        covariance_type="tied",
-        reg_covar=floor,
-        init_params="random_from_data",
-        weights_init=np.bincount(start) / len(start),
-        means_init=centres,
-        precisions_init=np.linalg.inv(shape),
-        random_state=0,
-    )
-    with warnings.catch_warnings():
-        # Borders that still creep serve as well as settled ones.
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        return consecutive(model.fit(own).predict(points.astype(float)))
+    scikit-learn's gives the same labels, but too slowly for every audit that fails.
+    """
+    own, start = points[drawn].astype(float), consecutive(start[drawn])
+    members = (start == np.arange(start.max() + 1)[:, None]).astype(float)
+    moments = own.T @ own / len(own)
+    floor = (1e-2 * own.var(axis=0).mean() + 1e-9) * np.eye(own.shape[1])
+    likelihoods = [-np.inf]
+    for _ in range(MIXTURE_ROUNDS):
+        shares = members.mean(axis=1, keepdims=True) + 1e-12
+        centres = members @ own / (shares * len(own))
+        precision = np.linalg.inv(moments - centres.T @ (shares * centres) + floor)
+        slopes = centres @ precision
+        offsets = np.log(shares) - (slopes * centres).sum(axis=1, keepdims=True) / 2
+        if len(likelihoods) > 2 and abs(likelihoods[-1] - likelihoods[-2]) < CONVERGED:
+            break
+        heights = slopes @ own.T + offsets
+        highest = heights.max(axis=0)
+        members = np.exp(heights - highest)
+        totals = members.sum(axis=0)
+        members /= totals
+        shared = np.linalg.slogdet(precision)[1] - (precision * moments).sum()
+        likelihoods.append((highest + np.log(totals)).mean() + shared / 2)
+    return consecutive((slopes @ points.T + offsets).argmax(axis=0))

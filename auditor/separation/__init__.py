@@ -1,5 +1,6 @@
 """The separation test: is there a valley between groups, on rows that had no part in finding it?"""
 
+from auditor.separation.classes import class_gaps
 from auditor.separation.cuts import Cut, View
 from auditor.separation.finding import Valley, find_valley
 from auditor.separation.holdout import measure_separation
@@ -17,6 +18,7 @@ __all__ = [
     "Separation",
     "Valley",
     "View",
+    "class_gaps",
     "component_views",
     "discriminant",
     "find_valley",

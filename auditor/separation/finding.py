@@ -8,7 +8,7 @@ from auditor.features import Features
 from auditor.metrics import Measure
 from auditor.separation.holdout import measure_separation
 from auditor.separation.records import Separation
-from auditor.table import Column, Kind, Table
+from auditor.table import UNCHOSEN, Column, Kind, Table
 
 #: Up to this p-value a cut is examined, since a lenient rule pack might accept it.
 WORTH_EXAMINING = 0.3
@@ -62,7 +62,7 @@ def find_valley(table: Table, features: Features, smallest: float, seed: int) ->
         only_small = again.p_value < TINY_LEVEL and again.depth > TINY_DEPTH
     columns = features.columns(table)
     # A column that only says again what another says, or nothing at all, is no loss.
-    unread = sum(column.kind is Kind.TEXT for column in columns)
+    unread = sum(column.kind is Kind.TEXT and column.reason != UNCHOSEN for column in columns)
     lost = unread + len(features.uninformative)
     used = sum(column.used for column in columns)
     return Valley(features, columns, separation, only_small, lost / max(lost + used, 1))

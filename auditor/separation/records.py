@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Profile:
-    """Held-out rows counted along one cut: the picture of the valley, or of its absence."""
+    """Rows counted along one cut: the picture of the valley, or of its absence."""
 
     edges: tuple[float, ...]
     counts: tuple[int, ...]

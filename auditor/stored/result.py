@@ -88,6 +88,7 @@ def read_result(document: Document) -> StoredResult:
             share=float(segment["share"]),
             stability=segment["stability"] and float(segment["stability"]),
             columns=_description(segment["profile"]),
+            name=str(segment.get("name", f"segment {segment['number']}")),
         )
         for segment in document["segments"]
     )

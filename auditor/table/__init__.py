@@ -1,5 +1,6 @@
 """What the columns are, a sample of the rows, and the checks that run on all of them."""
 
+from auditor.table.choosing import restricted
 from auditor.table.conversion import Conversion, choose_conversions, convert
 from auditor.table.extracts import Extract, Typed
 from auditor.table.kinds import LEVELLED, Answer, Plan
@@ -13,6 +14,7 @@ from auditor.table.records import (
     IGNORED,
     PROFILED,
     RFM_PREFIX,
+    UNCHOSEN,
     Column,
     Finding,
     Kind,
@@ -32,6 +34,7 @@ __all__ = [
     "NUMERIC_DATES",
     "PROFILED",
     "RFM_PREFIX",
+    "UNCHOSEN",
     "Answer",
     "Column",
     "Conversion",
@@ -51,6 +54,7 @@ __all__ = [
     "folded",
     "is_contact",
     "read_table",
+    "restricted",
     "spell_numbers",
     "starter_schema",
     "survey_batch",

@@ -22,7 +22,7 @@ from auditor.table.frames import to_frame
 from auditor.table.keys import first_unique, key_candidates, named_key
 from auditor.table.kinds import LEVELLED, Plan, plan_column
 from auditor.table.parsing import parse_batch, shorten_batch
-from auditor.table.records import IGNORED, PROFILED, Column, Kind, Table, Violation
+from auditor.table.records import IGNORED, PROFILED, UNCHOSEN, Column, Kind, Table, Violation
 from auditor.table.roles import Instructions, instructions
 from auditor.table.sampling import draw, shuffled
 from auditor.table.survey import Survey, survey_batch, survey_parsed
@@ -192,7 +192,9 @@ def _selected(places: Sequence[int], batch: Batch) -> Batch:
 
 
 def _column(plan: Plan, blanks: int, told: Instructions) -> Column:
-    is_withheld = plan.reason == IGNORED or plan.name == told.entity or _is_private(plan)
+    is_withheld = (
+        plan.reason in (IGNORED, UNCHOSEN) or plan.name == told.entity or _is_private(plan)
+    )
     return Column(
         plan.name,
         plan.kind,

@@ -13,7 +13,7 @@ from auditor.table.frames import level_codes, real_values
 from auditor.table.hints import Hint, name_hint
 from auditor.table.kinds import Plan, spell_values
 from auditor.table.placeholders import LARGEST
-from auditor.table.records import IGNORED, Finding, Kind, Table
+from auditor.table.records import IGNORED, UNCHOSEN, Finding, Kind, Table
 from auditor.table.sampling import row_keys
 
 #: A column with this share of blanks is worth a reader's notice.
@@ -96,7 +96,7 @@ def findings(
         message = f"{_some(counts.duplicates, 'row')} the same as another, keys aside."
         yield Finding("duplicate_rows", None, counts.duplicates, message)
     for place, plan in enumerate(plans):
-        if plan.reason == IGNORED:
+        if plan.reason in (IGNORED, UNCHOSEN):
             continue
         if number := errors.get(plan.name, 0):
             message = f"{_some(number, 'cell')} with a spreadsheet error, read as blank."

@@ -21,6 +21,8 @@ CYCLE = "cycle"
 SHOWN_ROWS = 5
 #: Why the columns that --ignore and --profile name are left out.
 IGNORED, PROFILED = "ignored", "only profiled"
+#: Why a column that --columns does not match is left out.
+UNCHOSEN = "not among the chosen columns"
 
 
 class Kind(StrEnum):

@@ -7,7 +7,8 @@ from auditor._utils.names import find_column, find_name
 from auditor.config import Roles
 from auditor.errors import InputError
 from auditor.io import Source
-from auditor.table.records import CYCLE, IGNORED, PROFILED, RFM_PREFIX, Kind
+from auditor.table.choosing import matching
+from auditor.table.records import CYCLE, IGNORED, PROFILED, RFM_PREFIX, UNCHOSEN, Kind
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,11 @@ def instructions(
 
     derived = (name for name in source.columns if name.startswith(RFM_PREFIX) and name not in own)
     unused = dict.fromkeys(derived, "derived by auditor rfm")
+    if patterns := roles.get("columns"):
+        chosen = matching(patterns, source.columns, source.name)
+        # A derived column that is named in full is meant, as one that --kind names is.
+        unused = {name: why for name, why in unused.items() if name not in patterns}
+        unused |= {name: UNCHOSEN for name in source.columns if name not in chosen and name != key}
     unused |= dict.fromkeys(found(roles.get("ignore", ())), IGNORED)
     if unused.get(key or "") == IGNORED:
         raise InputError(f"--key would publish {key!r}, which --ignore keeps private. Drop one.")

@@ -22,7 +22,7 @@ def test_hopkins_of_a_uniform_spread_follows_its_beta_distribution():
 def test_two_equal_spikes_reach_the_upper_limits():
     points = np.tile([[0.0, 5, 1], [2.0, 5, 0]], (50, 1))
     assert tendency(points, seed=0) == pytest.approx(
-        {"tendency.hopkins": 1, "tendency.dip": 0.25, "tendency.dip_p_value": 0}
+        {"tendency.hopkins": 1, "tendency.dip": 0.25, "tendency.dip_p_value": 1e-5}
     )
 
 

@@ -4,6 +4,7 @@ import html
 import io
 import json
 import re
+import shutil
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -20,12 +21,15 @@ from auditor.config.packs import load_pack
 from auditor.errors import InputError
 from auditor.gate import Gate
 from auditor.report.as_json import render_json
-from auditor.report.document import render_html, render_pdf
+from auditor.report.document import render_html, render_pdf, require_style
+from auditor.report.document.fonts import font_notice
 from auditor.report.style import Style
+from auditor.report.wording import ON_NOISE
 from auditor.table.records import Violation
 from tests.pango import skip_without_pango
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
+RELEASED = Path(__file__).parent / "released_templates"
 NUMBER = r"-?\d[\d,]*(?:\.\d+)?(?:e[-+]\d+)?"
 MARKUP = ["<script>alert(1)</script>", "{{ 7*7 }}", "$x^2$", '<img src="file:///none.png">']
 
@@ -73,27 +77,62 @@ def pdf(passed):
 
 
 @pytest.fixture(scope="module")
+def sliced():
+    return auditor.audit(EXAMPLES / "noise.csv").record()
+
+
+@pytest.fixture(scope="module")
+def failed(sliced):
+    return Pdf(sliced)
+
+
+@pytest.fixture(scope="module")
 def stored(passed):
     return json.loads(render_json(passed))
 
 
 def test_page_one_stands_alone(pdf, stored):
     rules = [rule["description"] for rule in stored["rules"]]
-    assert says(pdf.pages[0], "PASS", stored["summary"], *stored["advice"], *rules, "the gap")
-    assert says(pdf.pages[0], "Look into churn")
+    assert says(pdf.pages[0], "PASS", stored["summary"], *rules, "the gap", "Look into churn")
+    assert says(pdf.pages[0], "classes of tier")
+    for segment in stored["segments"]:
+        shares = [segment["share"], segment["profile"]["churn"]["shares"]["left"]]
+        assert pdf.numbers_after(segment["name"], count=2) == pytest.approx(
+            [100 * share for share in shares], abs=1
+        )
     assert pdf.pages[1].startswith("The 3 segments")
+
+
+def test_page_one_has_no_metric_key_flag_or_p_value(pdf, failed):
+    for report in (pdf, failed):
+        assert not re.search(r"--\w|p.value|\b(separation|graph|agreement)\.\w", report.pages[0])
+        assert says(report.text, "--segments FILE", "separation.p_value")
+
+
+def test_the_advice_names_the_columns_that_the_chart_ranks_first(pdf, stored):
+    first, second, third, *_ = stored["drivers"]["strengths"]
+    assert says(pdf.pages[0], f"tell them apart first by {first}, {second} and {third}.")
+
+
+def test_the_tree_is_that_of_the_json(pdf, stored):
+    coarse = stored["tree"][0]
+    shown = pdf.numbers_after("The segments in each", count=5)
+    assert shown[:4] == [2, *coarse["branches"][0], *coarse["branches"][1]]
+    assert shown[4] == pytest.approx(coarse["stability"], abs=0.005)
 
 
 def test_rules_and_metrics_are_those_of_the_json(pdf, stored):
     metrics = stored["metrics"]
     for rule in stored["rules"]:
-        noise = [metrics["graph.noise_modularity"]] * (rule["metric"] == "graph.modularity")
+        noise = [metrics[name] for of, name in ON_NOISE.items() if of == rule["metric"]]
         least = 0.001 if rule["metric"].endswith("p_value") else 0  # shown as <0.001
         expected = [max(rule["value"], least), *noise, rule["threshold"]]
-        assert pdf.numbers_after(rule["description"], count=len(expected)) == rounded(expected)
+        shown = pdf.numbers_after("For the analyst", rule["description"], count=len(expected))
+        assert shown == rounded(expected)
     for name, value in metrics.items():
         if value is not None:
-            assert pdf.numbers_after("Every metric", name, count=1) == rounded([value]), name
+            expected = max(value, 0.001) if name.endswith("p_value") else value
+            assert pdf.numbers_after("Every metric", name, count=1) == rounded([expected]), name
     counts = ["table.rows", "table.rows_sampled", "table.entities", "graph.rows"]
     assert pdf.numbers_after("The data", count=4) == [metrics[name] for name in counts]
 
@@ -107,7 +146,9 @@ def test_segments_are_those_of_the_json(pdf, stored):
     profiles = [*(segment["profile"] for segment in segments), stored["table"]["profile"]]
     for column in ("age", "income", "visits_per_month", "basket_value"):
         means = [profile[column]["mean"] for profile in profiles]
-        assert pdf.numbers_after("All rows", column, count=4) == rounded(means)
+        assert pdf.numbers_after("How the segments differ", "All rows", column, count=4) == rounded(
+            means
+        )
     shares = [round(100 * profile["churn"]["shares"]["left"]) for profile in profiles]
     assert pdf.numbers_after("profiled columns differ", "churn: left", count=4) == shares
     for column, strength in stored["drivers"]["strengths"].items():
@@ -138,14 +179,14 @@ def test_pages_are_numbered_and_bookmarked(pdf):
     for number, page in enumerate(pdf.pages, 1):
         assert f"Page {number} of {len(pdf.pages)}" in page
     chapters = [entry.title for entry in pdf.reader.outline if not isinstance(entry, list)]
-    expected = "Distinct groups found|The 3 segments|The data|For the analyst|The record"
-    assert chapters == expected.split("|")
+    expected = "Distinct groups found|The 3 segments|Are the known classes real?|The data"
+    assert chapters == [*expected.split("|"), "For the analyst", "The record"]
 
 
 def test_every_figure_has_a_caption(passed):
     figures = re.findall(r'<figure id="(.*?)"(.*?)</figure>', render_html(passed, Style()), re.S)
-    expected = """valley profiles ignored map drivers similarities modularity elbow silhouette
-        k-distance clusterers nmi fmi labels metrics"""
+    expected = """valley profiles ignored tree map drivers rules similarities modularity elbow
+        silhouette k-distance clusterers nmi fmi labels metrics"""
     assert [name for name, body in figures if "<figcaption>" in body] == expected.split()
 
 
@@ -153,11 +194,39 @@ def test_the_same_record_gives_the_same_file(passed, pdf):
     assert render_pdf(passed, Style()) == pdf.content
 
 
-def test_a_fail_presents_no_segments():
-    report = Pdf(auditor.audit(EXAMPLES / "noise.csv"))
-    assert says(report.pages[0], "FAIL", "No distinct groups found", "not mean that the data is")
-    assert not says(report.text, "A map of the rows")
-    assert not re.search(r"segment \d", report.text, re.IGNORECASE)
+def test_a_fail_presents_slices_and_no_segments(failed, sliced):
+    names = [each.name for each in sliced.slicing.profiles.segments]
+    assert says(failed.pages[0], "FAIL", "no gap divides the rows", "not mean that the data is")
+    assert says(failed.pages[0], "whose borders are a choice", *names)
+    assert says(failed.pages[1], "slices, not groups", "Where the rows differ most", *names)
+    assert not says(failed.text, "A map of the rows")
+    assert not re.search(r"segment \d", failed.text, re.IGNORECASE)
+
+
+@pytest.mark.parametrize("name", [None, *sorted(path.name for path in RELEASED.iterdir())])
+def test_templates_written_for_the_first_release_still_render(passed, sliced, tmp_path, name):
+    """All of them, and each one alone among today's."""
+    if name:
+        shutil.copy(RELEASED / name, tmp_path)
+    style = Style(templates=tmp_path if name else RELEASED)
+    require_style(style)
+    names = [each.name for each in passed.profiles.segments]
+    assert says(render_html(passed, style), "Distinct groups found", "churn: left", *names)
+    assert says(render_html(sliced, style), "No distinct groups found", "For the analyst")
+
+
+def test_a_character_that_no_font_has_is_spelt_out_and_a_font_is_named(sliced, caplog):
+    report = Pdf(replace(sliced, name="sales \U0003fffd"))  # unassigned, so no font has it
+    assert says(report.pages[0], "sales [U+3FFFD]", "No installed font has 1 character")
+    assert "fonts-noto" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("character", "advice"),
+    [("年", r"Noto Sans CJK .*fonts-noto-cjk"), ("आ", r"Noto Sans Devanagari .*fonts-noto-core")],
+)
+def test_the_font_goes_with_the_script(character, advice):
+    assert re.search(advice, font_notice({character}))
 
 
 @pytest.mark.parametrize("rows", [10, 20])
@@ -181,7 +250,8 @@ def test_a_violated_contract_leads_and_makes_the_segments_provisional(passed):
 def test_the_longest_shipped_pack_fits_on_page_one(passed):
     rules = load_pack("strict").rules
     report = Pdf(replace(passed, decision=Gate(tuple(rules)).given(passed.measures).decision))
-    assert says(report.pages[0], *(rule.description for rule in rules), "no baseline was given")
+    tested = [rule.description for rule in rules if not rule.only_with_baseline]
+    assert says(report.pages[0], *tested, f"{len(rules) - len(tested)} more checks would need")
     assert report.pages[1].startswith("The 3 segments")
 
 

@@ -173,7 +173,49 @@ def test_methods_that_disagree_on_real_groups_are_mentioned(forge):
     forge({"agreement.nmi": 0.0})
     result = auditor.audit("customers.csv")
     assert result.verdict == "pass"
-    assert any(reason.startswith("The evidence is mixed") for reason in result.reasons)
+    assert result.reasons[1:] == (
+        "The evidence is mixed: a gap is confirmed, but standard clustering methods disagree on "
+        "the groups.",
+    )
+
+
+def test_every_output_names_the_segments(passed):
+    for render in TEXT_OUTPUTS:
+        text = " ".join(render(passed).split())
+        assert all(segment.name in text for segment in passed.profiles.segments)
+
+
+@pytest.mark.parametrize("forged", [{}, {"quality.blank_share": 0.9}])
+def test_a_restated_column_comes_first_whatever_the_verdict(forge, forged):
+    forge(forged)
+    result = auditor.audit("customers.csv", "strict", fail_on="warning")
+    assert result.verdict == ("fail" if forged else "pass")
+    result = replace(result, drivers=replace(result.drivers, restates="plan"))
+    assert result.reasons[0].startswith("The 3 groups only restate the column plan")
+    assert "Plan for" not in str(result)
+
+
+@pytest.mark.parametrize(
+    ("forged", "promised"),
+    [
+        ({"separation.p_value": 0.05}, True),
+        ({"separation.p_value": 0.05, "table.rows": 50_000}, False),
+        ({"separation.depth": 0.22}, False),
+    ],
+)
+def test_more_rows_are_advised_only_where_they_would_count(forge, forged, promised):
+    forge(forged)
+    text = " ".join(str(auditor.audit("customers.csv")).split())
+    assert "Another sample could give another verdict" in text
+    assert ("More rows" in text) == promised
+
+
+def test_no_p_value_is_zero(passed):
+    assert min(passed.metrics["tendency.dip_p_value"], passed.metrics["separation.p_value"]) > 0
+
+
+def test_copies_are_not_called_an_entity(passed):
+    assert "copies of a row count as one." in render_text(replace(passed, entity="copies of a row"))
 
 
 def test_too_few_rows_is_the_one_reason():

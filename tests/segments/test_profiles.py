@@ -35,6 +35,21 @@ def test_profiles_are_in_the_tables_own_units(sample):
     assert first.columns["spend"].mean == pytest.approx(100, abs=2), "one stray value moved it"
 
 
+def test_profiles_as_a_frame(sample):
+    frame = profile_segments(sample, COLUMNS, LABELS, [0.9, 0.8, 0.7]).to_frame()
+    assert " ".join(frame) == "name rows share stability spend joined city: Oslo city: Rome"
+    assert frame["rows"].to_dict() == {0: 300, 1: 196, 2: 4}
+    assert frame.loc[1, "city: Oslo"] == pytest.approx((sample.city[LABELS == 1] == "Oslo").mean())
+    assert frame.loc[1, "joined"] == pd.Timestamp("1970-01-11")
+    assert frame.loc[2, "spend":].isna().all()
+
+
+def test_a_column_called_name_does_not_hide_the_segments_names(sample):
+    columns = [Column("name", Kind.NUMBER, True, None, 0)]
+    profiles = profile_segments(sample.assign(name=1.0), columns, 0 * LABELS, [1])
+    assert profiles.to_frame().loc[0, ["name", "name.1"]].tolist() == ["all rows", 1]
+
+
 def test_profiles_give_away_no_key_rare_level_or_tiny_segment(sample):
     profiles = profile_segments(sample, COLUMNS, LABELS, [0.9, 0.8, 0.7])
     assert list(profiles.overall) == ["spend", "joined", "city"]

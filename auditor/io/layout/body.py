@@ -30,7 +30,8 @@ RARE_WORD = 5
 #: The rows of a batch that are looked at one by one for the start of another table.
 MOST_SUSPECTS = 200
 
-ABOVE, EMPTY, REPEATED, FOOT = "above the header", "empty", "repeat the header", "totals or notes"
+AROUND = "titles, notes or units next to the header"
+EMPTY, REPEATED, FOOT = "empty", "repeat the header", "totals or notes"
 
 
 class Block(NamedTuple):
@@ -77,7 +78,7 @@ class Grid:
 
 def data_rows(grid: Grid, set_aside: SetAside) -> Iterator[Cells]:
     """The records. Once they have all been read, `set_aside` accounts for the other rows."""
-    counts = {ABOVE: grid.header.notes, EMPTY: 0, REPEATED: 0, FOOT: 0}
+    counts = {AROUND: grid.header.notes, EMPTY: 0, REPEATED: 0, FOOT: 0}
     gaps, start, kept = [np.empty(0, np.int64)], 0, 0
     totals = _totals_near_the_top(grid)
     for block, is_last in _with_whole_foot(grid.read()):

@@ -5,10 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from auditor._utils.arrays import Floats
+from auditor._utils.arrays import Floats, Ints
 from auditor._utils.text import beside, number
 from auditor.report.document.plots import LARGE, SMALL, WIDE, Axis, Label, Mark, Plot, Point, Tick
 from auditor.report.record import AuditRecord
+from auditor.segments import Segment
 from auditor.separation import Profile
 from auditor.structure import GraphSummary, Partition
 
@@ -28,7 +29,7 @@ GOLDEN = (5**0.5 - 1) / 2
 
 
 def valley(profile: Profile, middle_name: str, *, low: bool) -> Plot:
-    """Held-out rows along the cut, with the mean height of each of the three windows."""
+    """Rows along the cut, with the mean height of each of the three windows."""
     edges, counts = profile.edges, profile.counts
     if len(counts) >= 2 * FEWEST_BARS and np.mean(counts) < ROWS_A_BAR:
         edges, counts = edges[::2], tuple(map(sum, zip(counts[::2], counts[1::2], strict=False)))
@@ -58,7 +59,16 @@ def spread(points: Floats) -> Plot:
 
 
 def segment_map(record: AuditRecord) -> Plot:
-    points, segments = record.points.astype(float), record.profiles.segments
+    return _map(record.points.astype(float), record.point_segments, record.profiles.segments)
+
+
+def slice_map(record: AuditRecord) -> Plot:
+    sliced = record.slicing
+    assert sliced
+    return _map(record.points.astype(float), sliced.point_slices, sliced.profiles.segments)
+
+
+def _map(points: Floats, numbers: Ints, segments: Sequence[Segment]) -> Plot:
     flat = points.shape[1] == 1
     if flat:
         points = np.column_stack([points, np.arange(len(points)) * GOLDEN % 1])
@@ -68,7 +78,7 @@ def segment_map(record: AuditRecord) -> Plot:
         (MAP_WIDTH, MAP_HEIGHTS[len(segments) > CROWDED_MAP]),
     )
     for series, segment in enumerate(segments):
-        members = points[record.point_segments == segment.number]
+        members = points[numbers == segment.number]
         if len(members):
             plot.dots(members.tolist(), "rows", series)
             # On a member, since the centre of a ring lies in another segment.

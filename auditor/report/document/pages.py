@@ -5,6 +5,7 @@ import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, TypedDict
@@ -21,21 +22,18 @@ from auditor.gate import REPRODUCIBLE_SLICES
 from auditor.keeping import fidelity_sentence, rules_in_words
 from auditor.metrics import Measure, Undefined
 from auditor.report import wording
+from auditor.report.advice import next_steps
 from auditor.report.document import charts
-from auditor.report.document.portraits import Portrait, portraits
 from auditor.report.document.proofing import check_templates
-from auditor.report.document.steps import next_steps
-from auditor.report.document.traits import Trait, isolated, strongest, traits_of
+from auditor.report.portraits import Division, Portrait, segments_of, slices_of
 from auditor.report.record import AuditRecord
 from auditor.report.style import Style
-from auditor.segments import FEWEST_ROWS
-from auditor.table import PROFILED
+from auditor.segments import FEWEST_ROWS, Trait
 
 ROOT = "report.html"
 DEFAULT_TITLE = "Does this table contain groups?"
 #: What browsers and WeasyPrint can both show.
 LOGO_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
-HEAT_MAP_ROWS = 12
 
 
 class Context(TypedDict):
@@ -46,15 +44,22 @@ class Context(TypedDict):
     explanation: wording.Explanation
     title: str
     logo: str | None
+    #: What to do, for a reader who will not run the tool.
     steps: list[str]
+    #: The flags that go with those steps.
+    how: list[str]
+    segments: Division | None
+    slices: Division | None
+    #: These three are those of `segments`, and empty without groups.
     portraits: Sequence[Portrait]
     used_traits: Sequence[Trait]
     #: Of the columns that --profile names.
     ignored_traits: Sequence[Trait]
 
 
-def render_html(record: AuditRecord, style: Style) -> str:
-    context = _context(record, style)
+def render_html(record: AuditRecord, style: Style, notices: Sequence[str] = ()) -> str:
+    """`notices` are shown after those of the result."""
+    context = _context(record, style, notices)
     with _blaming(style.templates):
         return _environment(style.templates).get_template(ROOT).render(context)
 
@@ -81,22 +86,21 @@ def _blaming(templates: Path | None) -> Iterator[None]:
         raise InputError(f"Cannot use the templates in {templates}: {cause}") from error
 
 
-def _context(record: AuditRecord, style: Style) -> Context:
-    described = portraits(record)
-    used = traits_of(record, (column for column in record.columns if column.used))
-    unused = traits_of(record, (column for column in record.columns if column.reason == PROFILED))
-    profiled = strongest(unused, HEAT_MAP_ROWS)
-    named = {column for portrait in described for column in portrait.columns}
+def _context(record: AuditRecord, style: Style, notices: Sequence[str]) -> Context:
+    segments, explanation, steps = segments_of(record), wording.explain(record), next_steps(record)
     return {
         "record": record,
         "metrics": record.metrics,
-        "explanation": wording.explain(record),
+        "explanation": replace(explanation, notices=(*explanation.notices, *notices)),
         "title": style.title or DEFAULT_TITLE,
         "logo": _logo(style.logo) if style.logo else None,
-        "steps": next_steps(record, described, profiled),
-        "portraits": described,
-        "used_traits": strongest(used, HEAT_MAP_ROWS, named),
-        "ignored_traits": profiled,
+        "steps": [step.what for step in steps if step.what],
+        "how": [step.how for step in steps if step.how],
+        "segments": segments,
+        "slices": slices_of(record),
+        "portraits": segments.portraits if segments else [],
+        "used_traits": segments.used_traits if segments else [],
+        "ignored_traits": segments.profiled_traits if segments else [],
     }
 
 
@@ -111,7 +115,7 @@ def _environment(own: Path | None) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    formats = (text.number, text.percent, text.counted, text.listing, isolated)
+    formats = (text.number, text.percent, text.counted, text.listing, text.isolated)
     sentences = (wording.violation_sentence, wording.finding_sentence, _by_reason)
     environment.filters |= {each.__name__: each for each in (rules_in_words, fidelity_sentence)}
     environment.filters |= {each.__name__.lstrip("_"): each for each in (*formats, *sentences)}

@@ -7,6 +7,7 @@ from importlib import import_module
 
 from auditor._utils.imports import contained
 from auditor.errors import InputError
+from auditor.report.document.fonts import missing_characters
 
 NO_PANGO = (
     "A PDF needs the pango library, which could not be loaded. Install it with "
@@ -27,14 +28,15 @@ def require_pdf() -> None:
         raise InputError(NO_PANGO) from error
 
 
-def print_pdf(html: str) -> bytes:
+def print_pdf(html: str) -> tuple[bytes, set[str]]:
+    """The PDF, and the characters in it that no installed font has."""
     require_pdf()
     from weasyprint import HTML
     from weasyprint.urls import FatalURLFetchingError, URLFetcher
 
     fetcher = URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
     try:
-        with contained():
+        with contained(), missing_characters() as missing:
             # Where fontTools subsets the fonts, it would stamp them with the time of day.
             os.environ.setdefault("SOURCE_DATE_EPOCH", "0")
             content: bytes = HTML(string=html, url_fetcher=fetcher).write_pdf()
@@ -43,4 +45,4 @@ def print_pdf(html: str) -> bytes:
             "A report fetches no file and no URL, but a template refers to one. "
             f"Embed it as a data: URL. {error}"
         ) from error
-    return content
+    return content, missing

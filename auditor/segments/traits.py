@@ -1,19 +1,20 @@
 """The columns of a table as figures that can be compared between segments."""
 
 import math
-import unicodedata
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
+import pandas as pd
 
-from auditor._utils.text import number, percent
-from auditor.report.record import AuditRecord
-from auditor.segments import Description, Levels, Numbers
+from auditor._utils.arrays import Floats
+from auditor._utils.text import NO_FIGURE, isolated, number, percent, shortened
+from auditor.segments.profiles import Description, Levels, Numbers, Profiles
 from auditor.table import Column, Kind
 
-#: Years are the usual numbers of four digits, and they take no comma.
-FIRST_COMMA = 10_000
+#: A column whose mean lies here, and spreads no more than this, holds years: they take no comma.
+YEARS, YEARS_SPREAD = (1800, 2100), 50
 #: Beyond these, a number is too long for a cell of a heat map and takes an exponent.
 LONGEST_NUMBER = 1e9
 MOST_DIGITS = 7
@@ -55,6 +56,17 @@ class Trait:
         """The letters in the longest of its figures."""
         return max(len(self.shown(v)) for v in (self.overall, *self.values) if v is not None)
 
+    @property
+    def subject(self) -> str:
+        """What a figure is of, as in `Churn “Yes”` or `Average income`."""
+        name = shortened(self.column.name)
+        return f"Average {name}" if self.level is None else f"{name} “{shortened(self.level)}”"
+
+    def figure(self, place: int) -> str:
+        """That of the segment at this position."""
+        value = self.values[place]
+        return NO_FIGURE if value is None else self.shown(value)
+
     def shown(self, value: float) -> str:
         if self.level is not None:
             return percent(value)
@@ -69,17 +81,18 @@ class Trait:
             # No finer than the spread warrants, or a mean near zero would be all digits.
             value = round(value, 2 - math.floor(math.log10(self.spread))) + 0.0
         text = number(value, digits)
-        return text.replace(",", "") if abs(value) < FIRST_COMMA else text
+        is_year = YEARS[0] < self.overall < YEARS[1] and self.spread < YEARS_SPREAD
+        return text.replace(",", "") if is_year else text
 
 
-def traits_of(record: AuditRecord, columns: Iterable[Column]) -> list[Trait]:
+def traits_of(profiles: Profiles, columns: Iterable[Column]) -> list[Trait]:
     """Every trait of these columns that varies, in their order."""
-    segments = record.profiles.segments
+    segments = profiles.segments
     shares = tuple(segment.share for segment in segments)
     return [
         Trait(column, level, overall, spread, values, shares)
         for column in columns
-        for level, overall, spread in _summaries(record.profiles.overall.get(column.name))
+        for level, overall, spread in _summaries(profiles.overall.get(column.name))
         for values in [tuple(_value(segment.columns, column.name, level) for segment in segments)]
         if spread > 0
     ]
@@ -88,7 +101,12 @@ def traits_of(record: AuditRecord, columns: Iterable[Column]) -> list[Trait]:
 def strongest(traits: Sequence[Trait], most: int, named: Container[str] = ()) -> list[Trait]:
     """The most telling traits, with each column's together. The `named` columns come first."""
     by_column: dict[str, list[Trait]] = {}
-    for trait in sorted(traits, key=lambda trait: (-round(trait.strength, 9), trait.overall)):
+    # "No internet service" in six columns is one fact, so only the first is kept.
+    firsts: dict[object, Trait] = {}
+    for trait in traits:
+        firsts.setdefault((trait.overall, trait.spread, trait.values), trait)
+    distinct = firsts.values()
+    for trait in sorted(distinct, key=lambda trait: (-round(trait.strength, 9), trait.overall)):
         by_column.setdefault(trait.column.name, []).append(trait)
     names = sorted(by_column, key=lambda name: name not in named)[:most]
     kept, spare = [], most - len(names)
@@ -100,10 +118,22 @@ def strongest(traits: Sequence[Trait], most: int, named: Container[str] = ()) ->
     return kept
 
 
-def isolated(name: str) -> str:
-    """Ends a right-to-left name, or it would pull the numbers and names after it into its order."""
-    right_to_left = any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in name)
-    return name + "\N{LEFT-TO-RIGHT MARK}" * right_to_left
+def rank_scores(rows: pd.DataFrame, traits: Sequence[Trait]) -> Floats:
+    """A column for each trait: standardised ranks, which no skew distorts, and 0 for a blank."""
+    blocks = [np.empty((0, len(rows)))]
+    for name, own in groupby(traits, lambda trait: trait.column.name):
+        cells, levels = rows[name], [trait.level for trait in own]
+        if levels == [None]:
+            blocks.append(cells.rank().to_numpy(float)[None])
+        else:
+            codes = cells.cat.codes.to_numpy()
+            held = cells.cat.categories.get_indexer(pd.Index(levels))[:, None] == codes
+            blocks.append(np.where(codes < 0, np.nan, held))
+    values = np.vstack(blocks)
+    filled = np.count_nonzero(~np.isnan(values), axis=1, keepdims=True).clip(min=1)
+    scores: Floats = np.nan_to_num(values - np.nansum(values, axis=1, keepdims=True) / filled)
+    scores /= scores.std(axis=1, keepdims=True).clip(min=1e-9)
+    return scores.T
 
 
 def _summaries(summary: Numbers | Levels | None) -> Iterator[tuple[str | None, float, float]]:

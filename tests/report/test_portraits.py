@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from auditor.report.document.portraits import portraits
-from auditor.report.document.traits import Trait, strongest, traits_of
+from auditor.report.portraits import segments_of
+from auditor.segments import Drivers, Trait, strongest, traits_of, with_own_names
+from auditor.segments.names import with_names
 from auditor.segments.profiles import profile_segments
 from auditor.table.records import Column, Kind
 
@@ -26,7 +27,12 @@ def segmented(sizes, values, stability=1.0):
     table = table.astype({c.name: "category" for c in columns if c.kind is Kind.CATEGORY})
     labels = np.repeat(range(len(sizes)), sizes)
     profiles = profile_segments(table, columns, labels, [stability] * len(sizes))
-    return SimpleNamespace(columns=columns, profiles=profiles, has_groups=len(sizes) > 1)
+    profiles = with_names(profiles, table, columns, labels, np.arange(len(table)))
+    return SimpleNamespace(columns=columns, profiles=profiles, has_groups=True, drivers=Drivers({}))
+
+
+def portraits(record):
+    return segments_of(record).portraits
 
 
 def names(sizes, **values):
@@ -67,8 +73,39 @@ def test_names_grow_until_they_differ():
     assert len(set(names([50] * 4, a=a, b=b, c=c))) == 4
 
 
+def test_a_fact_is_said_once_and_neighbours_are_told_apart():
+    """Two segments lack a service, which five columns repeat, and differ only in their lines."""
+    repeats = {f"extra {n}": [["yes", "no"][:: (-1) ** n], "none", "none"] for n in range(4)}
+    values = {"internet": [["dsl"] * 2 + ["fibre"] * 2, "no", "no"], **repeats}
+    _, one, two = names([200, 60, 40], **values, lines=[["one"] * 4 + ["two"] * 4, "one", "two"])
+    assert set(one.split(", ")) == {"internet: no", "lines: one"}
+    assert set(two.split(", ")) == {"internet: no", "lines: two"}
+
+
+def test_a_column_in_other_units_is_not_said_again():
+    metres = [np.linspace(1, 2, 50), np.linspace(3, 4, 50)]
+    feet = [3.28 * each for each in metres]
+    assert names([50, 50], metres=metres, feet=feet) == ["low metres", "high metres"]
+
+
+def test_names_of_ones_own_go_by_number_or_by_built_name():
+    profiles = segmented([50] * 3, {"age": [20.0, 40.0, 60.0]}).profiles
+    own = {"0": "Students", "high age": "Seniors", "7": "Gone"}
+    profiles, _, unused = with_own_names(profiles, None, own)
+    assert [each.name for each in profiles.segments] == ["Students", "mid age", "Seniors"]
+    assert unused == ("7",)
+
+
+def test_the_heat_map_shows_a_repeated_fact_once():
+    record = segmented([50, 50], {"a": ["x", "none"], "b": ["y", "none"]})
+    assert len(strongest(traits_of(record.profiles, record.columns), 9)) == 1
+
+
 def test_rings_have_no_single_trait():
-    assert names([50, 50], x=[[-3.0, 3], [-2.9, 2.9]]) == ["no single trait"] * 2
+    assert names([50, 50], x=[[-3.0, 3], [-2.9, 2.9]]) == [
+        "no single trait (1 of 2)",
+        "no single trait (2 of 2)",
+    ]
 
 
 def test_a_column_that_is_blank_in_one_segment_does_not_name_it():
@@ -86,7 +123,7 @@ def test_a_long_name_keeps_both_ends_and_is_described_in_full():
 def test_the_heat_map_takes_the_strongest_columns_and_the_rarer_of_two_levels():
     values = {"weak": [[1.0, 5], [2.0, 6]], "flag": ["no", ["no", "yes"]], "clear": [1.0, 2.0]}
     record = segmented([50, 50], values)
-    traits = traits_of(record, record.columns)
+    traits = traits_of(record.profiles, record.columns)
     assert [trait.label for trait in strongest(traits, 9)] == ["clear", "flag: yes", "weak"]
     assert [trait.label for trait in strongest(traits, 2, named={"weak"})] == ["weak", "clear"]
 
@@ -95,6 +132,7 @@ def test_the_heat_map_takes_the_strongest_columns_and_the_rarer_of_two_levels():
     ("value", "spread", "shown"),
     [
         (1968.8, 12, "1969"),
+        (9609.3, 21_000, "9,609"),
         (51_770.2, 21_000, "51,770"),
         (40.7312, 0.02, "40.731"),
         (-1e-17, 3, "0"),
