@@ -68,7 +68,12 @@ def audit(
     return result
 
 
-def run(request: Request, progress: Callable[[str], None] | None = None) -> Audit:
+def run(
+    request: Request,
+    progress: Callable[[str], None] | None = None,
+    start: Callable[..., Callable[[], Any]] = partial,
+) -> Audit:
+    """`start` may run a stage elsewhere, and gives a function that waits for its result."""
     watch = Stopwatch(progress)
     baseline = None if request.baseline is None else read_baseline(request.baseline)
     watch.start("reading the table")
@@ -78,8 +83,8 @@ def run(request: Request, progress: Callable[[str], None] | None = None) -> Audi
     parts = {name: restricted(table, name, patterns) for name, patterns in request.sets.items()}
     # Names and a baseline are those of the whole audit's segments.
     unnamed = replace(request, names={})
-    sets = {name: _examine(part, unnamed, None, {}, watch) for name, part in parts.items()}
-    return _examine(table, request, baseline, sets, watch)
+    sets = {name: _examine(part, unnamed, None, {}, watch, start) for name, part in parts.items()}
+    return _examine(table, request, baseline, sets, watch, start)
 
 
 def _examine(
@@ -88,16 +93,19 @@ def _examine(
     baseline: Baseline | None,
     sets: Mapping[str, Audit],
     watch: Stopwatch,
+    start: Callable[..., Callable[[], Any]],
 ) -> Audit:
     settings, seed = request.settings, request.seed
     gate = Gate(request.pack.rules, request.fail_on, has_baseline=baseline is not None)
     with one_thread():
         watch.start("encoding the columns")
         features = encode(table)
+        offered = table.sample[[column.name for column in table.columns if column.used]]
+        clustering = start(find_structure, offered, features, settings, seed)
         watch.start("testing for a valley between groups")
         valley = find_valley(table, features, settings.smallest_segment, seed)
         watch.start("embedding and clustering the rows")
-        structure = find_structure(table, features, settings, seed)
+        structure = clustering()
         gate = gate.given(table_measures(table), valley.measures, structure.measures)
         watch.start("finding the segments")
         shaping = Shaping(valley.features)

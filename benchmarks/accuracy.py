@@ -5,7 +5,6 @@ import warnings
 import numpy as np
 import pandas as pd
 from diptest import diptest
-from hopkins_statistic import hopkins
 from scipy.spatial.distance import pdist
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
@@ -22,6 +21,8 @@ QUADRATIC_ROWS = 1000
 
 def peers(table, result):
     """Each peer's verdict at its usual threshold, on standardised numbers and one-hot levels."""
+    from hopkins_statistic import hopkins
+
     used = table[[column.name for column in result.columns if column.used]].head(PEER_ROWS)
     numbers = used.select_dtypes("number").astype(float)
     numbers = ((numbers - numbers.mean()) / numbers.std()).fillna(0)
@@ -47,6 +48,11 @@ def score(job):
         "family": case.family,
         "grouped": case.grouped,
         "auditor": result.verdict == "pass",
+        "modularity and agreement": all(
+            outcome.status == "passed"
+            for outcome in result.decision.outcomes
+            if not outcome.rule.metric.startswith("separation.")
+        ),
         "blocking": [outcome.rule.metric for outcome in result.decision.outcomes if outcome.blocks],
     }
     if truth is not None:
@@ -61,7 +67,7 @@ def score(job):
 def report(scores):
     grouped, single = scores[scores.grouped], scores[~scores.grouped]
     for method in scores.columns.drop(["family", "grouped", "blocking", "ari"]):
-        print(f"{method:24}false passes {share(single[method]):38}misses {share(~grouped[method])}")
+        print(f"{method:26}false passes {share(single[method]):38}misses {share(~grouped[method])}")
     print("adjusted Rand index", mean(grouped.ari))
     by_family = scores.assign(wrong=scores.auditor != scores.grouped).groupby("family")
     by_family = by_family[["wrong", "ari"]].mean()

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from auditor.config.settings import Settings
-from auditor.features.encoding import encodings
-from auditor.separation.holdout import find_valley
+from auditor.config import Settings
+from auditor.features import encode
+from auditor.separation import find_valley
 from auditor.table import read_table
 from benchmarks import families
 from benchmarks.tables import in_parallel, parser_for
@@ -22,7 +22,9 @@ def run(job):
     rng = np.random.default_rng([seed, index])
     frame = families.generate(family, index, seed, rows)
     table = read_table(frame.mask(rng.random(frame.shape) < blanks) if blanks else frame)
-    p_value = find_valley(encodings(table), Settings().smallest_segment, seed).separation.p_value
+    p_value = find_valley(
+        table, encode(table), Settings().smallest_segment, seed
+    ).separation.p_value
     return {"condition": condition, "family": family.__name__, "p": p_value}
 
 

@@ -1,14 +1,15 @@
 """How well clusterers recover planted groups from the autoencoder and from linear embeddings."""
 
 import numpy as np
-from auditor.segments.dividing import Divider
 from sklearn.metrics import adjusted_rand_score
 
 from auditor.config.settings import Settings
 from auditor.features.encoding import encode
 from auditor.structure.clusterers import run_clusterers
-from auditor.structure.embedding.mixed import embed, principal
+from auditor.structure.embedding.linear import linear_view
+from auditor.structure.embedding.mixed import embed
 from auditor.structure.graph import build_graph
+from auditor.structure.projection import principal
 from auditor.structure.recipes.default import EMBEDDED_ROWS
 from auditor.table import read_table
 from benchmarks.tables import cases, in_parallel, mean, parser_for
@@ -30,19 +31,14 @@ def run(case):
     frame, truth = case.make()
     table = read_table(frame.assign(truth=truth.map("group {}".format)), labels="truth")
     encoded = encode(table)
-    design, divider = encoded.encoder.design, Divider(encoded, SMALLEST, 0)
-    drawn = encoded.independent[:EMBEDDED_ROWS]
-    rows, truth, axes = (
-        divider.filled[drawn],
-        table.sample.truth[drawn],
-        divider.segments(None)[1].axes,
-    )
+    design, rows = encoded.encoder.design, encoded.filled(EMBEDDED_ROWS)
+    truth = table.sample.truth[encoded.independent[:EMBEDDED_ROWS]]
     mixed = design.numbers < len(design.starts)
     return {
         "kind": "curved" if case.family in CURVED else "with categories" if mixed else "numbers",
         "PCA of the columns": recovered(principal(rows), truth),
-        "the linear view": recovered(principal(rows @ axes), truth),
-        "autoencoder": recovered(embed(rows, design, axes, 0), truth),
+        "the linear view": recovered(principal(linear_view(rows, design)), truth),
+        "autoencoder": recovered(embed(rows, design, 0), truth),
     }
 
 

@@ -1,8 +1,11 @@
-"""The share of passes as two equal groups in five columns move apart."""
+"""The share of passes as two equal groups in five columns move apart, beside the dip test's."""
 
 import argparse
 
 import numpy as np
+from diptest import diptest
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import scale
 
 import auditor
 from benchmarks.families import frame, planted
@@ -16,7 +19,9 @@ COLOURS = ("#e69f00", "#0072b2", "#000000")
 def run(job):
     rows, gap, index = job
     values, _ = planted(np.random.default_rng([SEED, rows, index]), rows, groups=2, gap=gap)
-    return {"rows": rows, "gap": gap, "passed": auditor.audit(frame(values)).verdict == "pass"}
+    first = PCA(1).fit_transform(scale(values))[:, 0]
+    passed = auditor.audit(frame(values)).verdict == "pass"
+    return {"rows": rows, "gap": gap, "passed": passed, "dip": diptest(first)[1] < 0.05}
 
 
 def chart(shares):
@@ -54,9 +59,14 @@ if __name__ == "__main__":
     parser.add_argument(
         "--chart", type=argparse.FileType("w"), help="where to draw the curve, as SVG"
     )
+    parser.add_argument("--point", type=float, nargs=2, action="append", metavar=("ROWS", "GAP"))
     options = parser.parse_args()
-    jobs = [(rows, gap, index) for rows in ROWS for gap in GAPS for index in range(options.each)]
-    shares = in_parallel(run, jobs, options.jobs).pivot_table("passed", "rows", "gap")
-    print(shares.to_string())
+    points = options.point or [(rows, gap) for rows in ROWS for gap in GAPS]
+    jobs = [(int(rows), gap, index) for rows, gap in points for index in range(options.each)]
+    runs = in_parallel(run, jobs, options.jobs)
+    print(
+        runs.groupby(["rows", "gap"]).mean().to_string(), runs[["passed", "dip"]].mean(), sep="\n"
+    )
+    shares = runs.pivot_table("passed", "rows", "gap")
     if options.chart:
         options.chart.write(chart(shares))

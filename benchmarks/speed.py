@@ -44,12 +44,17 @@ def shapes(make_table):
     def wide(width):
         return frame(planted(rng, 2000, width=width, gap=15)[0].round(3))
 
+    def flags(width):
+        chances = rng.beta(1, 4, (3, width))[group[:2000, 0]]
+        return frame((rng.random(chances.shape) < chances).astype(int))
+
     mixed = make_table(10_000)
     return {
         "10,000 x 20": mixed,
         "1,000,000 x 20": make_table(1_000_000),
-        "2,000 x 200": wide(200),
         "2,000 x 2,000": wide(2000),
+        "2,000 x 300 flags": flags(300),
+        "2,000 x 3,000 flags": flags(3000),
         "all categories": loyal(20, 1),
         "many levels": loyal(8, 60),
         "30% blanks": mixed.mask(rng.random(mixed.shape) < 0.3),
@@ -96,11 +101,11 @@ def main(shared, folder, runs):
 
     record("imports alone", ["-c", IMPORTS])
     for name, path in tables.items():
-        record(f"command, {name}", check(path))
+        if name in ("marketing", "10,000 x 20", "1,000,000 x 20"):
+            record(f"command, {name}", check(path))
         if name != "1,000,000 x 20":
             record(f"in process, {name}", ["-c", OURS, path], timed_inside=True)
     record("command, marketing, PDF", check(marketing, "--pdf", folder / "report.pdf"))
-    record("command, marketing, HTML", check(marketing, "--html", folder / "report.html"))
     record(
         "command, marketing, baseline",
         check(marketing, "--baseline", folder / "result.json", "--json", "-"),
@@ -109,19 +114,23 @@ def main(shared, folder, runs):
         "command, 1,000,000 x 20, segments",
         check(tables["1,000,000 x 20"], "--segments", folder / "s.parquet"),
     )
+    record("command, marketing, paper", check(marketing, "--rules", "paper"), 1)
     recipe = shared / "bench" / "straight_recipe.py"
     for name, repeats in (("marketing", runs), ("10,000 x 20", 1)):
         record(
             f"straight, {name}", ["-c", STRAIGHT, tables[name], recipe], repeats, timed_inside=True
         )
 
+    record("straight command, marketing", [recipe, marketing, "\t"], 1)
+
     for slower, faster, target in (
-        ("straight, marketing", "in process, marketing", "at least 3"),
-        ("straight, 10,000 x 20", "in process, 10,000 x 20", "at least 30"),
-        ("command, marketing", "imports alone", "at most 1.8"),
-        ("command, marketing, PDF", "command, marketing", "at most 1.6"),
+        ("straight, marketing", "in process, marketing", "at least 5"),
+        ("straight, 10,000 x 20", "in process, 10,000 x 20", "at least 60"),
+        ("command, marketing", "imports alone", "at most 1.15"),
+        ("command, marketing, PDF", "imports alone", "at most 1.5"),
+        ("command, marketing, paper", "straight command, marketing", "at most 2"),
         ("command, 1,000,000 x 20", "command, 10,000 x 20", "at most 2.5"),
-        ("in process, 2,000 x 2,000", "in process, 2,000 x 200", "at most 10"),
+        ("in process, 2,000 x 3,000 flags", "in process, 2,000 x 300 flags", "at most 10"),
     ):
         print(f"{slower} / {faster}: {times[slower] / times[faster]:.2f} ({target})")
 

@@ -12,7 +12,7 @@ from scipy.stats import binomtest
 
 from benchmarks import families
 
-BATTERIES = ("families", "business", "own")
+BATTERIES = ("families", "business", "artefacts", "own")
 #: Tune on other seeds, so that this one can report.
 SEED = 2027
 
@@ -78,6 +78,8 @@ def parser_for(description, each):
 
 def in_parallel(work, items, jobs):
     """One row for each item, from the dict that `work` gives for it."""
+    if jobs == 1:
+        return pd.DataFrame(map(work, items))
     with multiprocessing.get_context("spawn").Pool(jobs) as pool:
         return pd.DataFrame(pool.map(work, items, chunksize=1))
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import cffi
 import pytest
+import torch  # noqa: F401  Once it is loaded, the command starts no second process.
 
 import auditor
 from auditor import pipeline

@@ -3,10 +3,10 @@
 import argparse
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 from auditor._utils.files import STREAM, replacing
 from auditor._utils.text import printable
@@ -14,6 +14,7 @@ from auditor.cli import console
 from auditor.cli.arguments import add_config, add_options, configured, given
 from auditor.cli.console import Exit
 from auditor.cli.jobs import NAME, Job, plan
+from auditor.cli.worker import Start, second_process
 from auditor.config import AUDIT, OUTPUTS, READING, STYLE, flag
 from auditor.errors import InputError
 from auditor.report import FORMATS, Unaudited, aligned, render_text
@@ -42,7 +43,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     flags = given(arguments)
-    jobs = plan(configured(arguments), arguments.tables, flags)
+    with second_process() as start:
+        return _run(plan(configured(arguments), arguments.tables, flags), flags, start)
+
+
+def _run(jobs: list[Job], flags: Mapping[str, Any], start: Start) -> int:
     formats = {FORMATS[option] for job in jobs for option in job.targets if option in FORMATS}
     for output in formats:
         output.require(*{job.style for job in jobs if output in map(FORMATS.get, job.targets)})
@@ -59,7 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
         entry: AuditRecord | Unaudited | None = None
         try:
             with console.Progress(source) as progress:
-                result = _audit(job, progress)
+                result = _audit(job, progress, start)
             entry = result.record()
             text = render_text(
                 result, colour=console.has_colour(stream), width=console.width(stream)
@@ -92,12 +97,12 @@ def _print(summary: str, stream: TextIO) -> bool:
     return True
 
 
-def _audit(job: Job, progress: console.Progress) -> "Audit":
+def _audit(job: Job, progress: console.Progress, start: Start) -> "Audit":
     progress("starting")
     from auditor import pipeline
 
     progress.restart()
-    return pipeline.run(job.request, progress)
+    return pipeline.run(job.request, progress, start)
 
 
 def _write(job: Job, result: "Audit") -> None:

@@ -53,6 +53,7 @@ METRICS: dict[str, Metric] = {
     "segments.calinski_harabasz": Metric("spread between over within; higher is better", COUNT),
     "segments.davies_bouldin": Metric("overlap of neighbouring segments; lower is better", COUNT),
     "segments.dunn": Metric("least gap over widest segment; higher is better", COUNT),
+    "segments.at_limit": Metric("share of the rows in parts too small to split again", SHARE),
     "segments.single_column": Metric("1 if the groups vanish without one column", "0 or 1"),
     "segments.restate_column": Metric("1 if one column's levels give the segments", "0 or 1"),
     "slices.stability": Metric("how reproducibly one population can be sliced (Jaccard)", SHARE),

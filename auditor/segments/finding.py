@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,11 +17,8 @@ from auditor.segments.records import Drivers, Segmentation
 from auditor.segments.shaping import Shaping
 from auditor.segments.slices import Slicer
 from auditor.segments.tree import grow_segments
+from auditor.structure import Structure
 from auditor.table import Table
-
-# Only named, so that stored segments can be used without loading torch.
-if TYPE_CHECKING:
-    from auditor.structure import Structure
 
 RARE_LEVELS = "(rare levels)"
 
@@ -38,7 +34,7 @@ class Segments:
 
 
 def find_segments(
-    shaping: Shaping, structure: "Structure", settings: Settings, *, accepted: bool
+    shaping: Shaping, structure: Structure, settings: Settings, *, accepted: bool
 ) -> Segmentation:
     """Unless the rules have `accepted` that there are groups, all the rows are one segment."""
     rows = len(shaping.features.matrix)
@@ -49,7 +45,7 @@ def find_segments(
 
 
 def describe_segments(
-    table: Table, shaping: Shaping, structure: "Structure", found: Segmentation, settings: Settings
+    table: Table, shaping: Shaping, structure: Structure, found: Segmentation, settings: Settings
 ) -> Segments:
     """`found` may be today's own segments or a baseline's."""
     smallest, drivers = settings.smallest_segment, Drivers({})
@@ -60,6 +56,7 @@ def describe_segments(
         measures |= {
             **{f"segments.{name}": value for name, value in scored.items()},
             "segments.stability": min(found.stability),
+            "segments.at_limit": found.at_limit,
             "segments.single_column": int(drivers.hangs_on is not None),
             "segments.restate_column": int(drivers.restates is not None),
         }

@@ -48,6 +48,8 @@ class Segmentation:
     method: str | None = None
     #: The numbers that a baseline has handed on to the segments, if it has.
     numbers: tuple[int, ...] = ()
+    #: The share of the rows in parts that the smallest segment kept from being split again.
+    at_limit: float = 0.0
 
     @classmethod
     def whole(cls, rows: int) -> Self:

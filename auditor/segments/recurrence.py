@@ -15,6 +15,8 @@ from auditor.segments.splitting import Splitter
 DRAWN_SHARE = 0.85
 #: Two refits settle it if they give every part again this closely. Otherwise there are four.
 SETTLED = 0.9
+#: A refit costs a search for each part, so two must also do for this many parts.
+MANY = 12
 #: Under this mean Jaccard similarity a cluster is conventionally not trusted (Hennig, 2008).
 STABLE = 0.6
 
@@ -30,7 +32,7 @@ def recurring(splitter: Splitter, parts: Ints) -> tuple[Ints, list[Ints]]:
         for search in (splitter, replace(splitter, candidates=())):
             drawn = rng.random(len(parts)) < DRAWN_SHARE
             tables.append(contingency(parts, search.parts(drawn, parts)))
-        if recovery(np.arange(parts.max() + 1), tables).min() > SETTLED:
+        if parts.max() >= MANY or recovery(np.arange(parts.max() + 1), tables).min() > SETTLED:
             break
     return _merged(tables), tables
 

@@ -39,7 +39,10 @@ def grow_segments(
         least = stability[before] if coarser is level else recovery(coarser[finest], refits)
         tree[len(branches)] = Level(tuple(branches), float(least.min()))
     tree.pop(1, None)
-    return Segmentation(labels, tuple(stability[before].tolist()), segmenter, tuple(tree.values()))
+    # Three groups just under the smallest segment cannot be parted either.
+    at_limit = float(np.mean(np.bincount(parts)[parts] < 3 * splitter.least))
+    stable = tuple(stability[before].tolist())
+    return Segmentation(labels, stable, segmenter, tuple(tree.values()), at_limit=at_limit)
 
 
 def _ward_levels(rows: Floats, segments: Ints) -> list[Ints]:

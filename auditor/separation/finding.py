@@ -8,13 +8,14 @@ from auditor.features import Features
 from auditor.metrics import Measure
 from auditor.separation.holdout import measure_separation
 from auditor.separation.records import Separation
+from auditor.separation.trials import run_trial
 from auditor.table import UNCHOSEN, Column, Kind, Table
 
 #: Up to this p-value a cut is examined, since a lenient rule pack might accept it.
 WORTH_EXAMINING = 0.3
-#: After a fail, groups are sought down to this share of the rows, in one split. That has far more
-#: cuts to try, so it is believed only from this p-value and this depth.
-TINY_SHARE, TINY_LEVEL, TINY_DEPTH = 0.002, 0.01, 0.8
+#: After a fail, groups are sought down to this share of the rows, in one trial. They are
+#: believed from this normal score and this depth.
+TINY_SHARE, TINY_SCORE, TINY_DEPTH = 0.002, 3.0, 0.8
 LEVELLED = (Kind.FLAG, Kind.CATEGORY)
 
 
@@ -58,8 +59,9 @@ def find_valley(table: Table, features: Features, smallest: float, seed: int) ->
         if artefact := examiner.judge_cut(best.cut.score(points) > best.windows.valley):
             return find_valley(table, features.without(artefact), smallest, seed)
     elif smallest > TINY_SHARE and smallest * len(rows) > separation.rows_needed:
-        again, _ = measure_separation(rng.permutation(rows), design, TINY_SHARE, rng, 1)
-        only_small = again.p_value < TINY_LEVEL and again.depth > TINY_DEPTH
+        first, second = np.array_split(rng.permutation(rows), 2)
+        trial = run_trial(first, second, design, TINY_SHARE, rng)
+        only_small = trial.score > TINY_SCORE and trial.depth > TINY_DEPTH and not trial.ridged
     columns = features.columns(table)
     # A column that only says again what another says, or nothing at all, is no loss.
     unread = sum(column.kind is Kind.TEXT and column.reason != UNCHOSEN for column in columns)

@@ -19,6 +19,8 @@ FEWEST_ROWS = 12
 #: Splits are added, each tried both ways, until the mean score is this many standard errors from
 #: the score that the default rule needs. That spends the time where the seed could matter.
 SETTLED, DECISIVE_SCORE = 3.5, 1.4
+#: Later splits could hardly lift a p-value from here to any rule's threshold.
+BEYOND_DOUBT = 1e-6
 #: The least that the scores of two trials on one table are taken to vary by.
 TRIAL_SPREAD = 0.9
 #: Small tables vary most from split to split, and their splits cost least.
@@ -51,15 +53,20 @@ def measure_separation(
     for pair in _split_trials(matrix, design, smallest, rng, most):
         trials += pair
         counted = _without_bends(trials)
+        beyond_doubt = combine([trial.score for trial in counted]) < BEYOND_DOUBT
         if dip_p_value < 0.1 * DIP_SHARE:
             # The dip decides, so the splits need only show whether the shape is bent.
-            if len(trials) >= MOST_SPLITS / 2 or combine([t.score for t in counted]) < 1e-6:
+            if len(trials) >= MOST_SPLITS / 3 or beyond_doubt:
                 break
-        elif _settled(_without_ridges(trials)) and _settled(counted):
+        elif (beyond_doubt and len(trials) > 4) or (
+            _settled(_without_ridges(trials)) and _settled(counted)
+        ):
             break
     ranked = sorted(counted, key=lambda trial: -trial.score)
     scores = tuple(trial.score for trial in counted)
-    p_value, depth = combine(scores), float(np.mean([trial.depth for trial in counted]))
+    # Where groups are many or faint, some trials miss them, and say nothing of their depth.
+    depth = float(np.mean([trial.depth for trial in ranked[: len(ranked) // 2]]))
+    p_value = combine(scores)
     if (
         dip
         and dip_p_value / DIP_SHARE < min(p_value, 0.5)

@@ -10,7 +10,7 @@ from statistics import median
 
 from auditor.indices import fmi, nmi
 from auditor.metrics import Measure, Undefined
-from auditor.structure.clusterers.records import Partition
+from auditor.structure.records import Partition
 
 INDICES = {"nmi": nmi, "fmi": fmi}
 

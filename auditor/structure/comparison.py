@@ -11,8 +11,8 @@ import numpy as np
 from auditor._utils.arrays import Floats, Ints
 from auditor.indices import Scorer, fmi, nmi
 from auditor.metrics import Measure, Undefined
-from auditor.structure.clusterers.records import Partition
 from auditor.structure.graph import Graph
+from auditor.structure.records import Partition
 
 Matrix = tuple[tuple[float, ...], ...]
 

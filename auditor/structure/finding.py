@@ -4,18 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from auditor._utils.arrays import Floats, Ints
+from auditor._utils.threads import one_thread
 from auditor.config import Settings
 from auditor.features import Features
 from auditor.indices import tendency
 from auditor.metrics import Measure, Undefined
 from auditor.structure.agreement import agreement
 from auditor.structure.comparison import Comparison, ScoredPartition, best_modularity, compare
-from auditor.structure.embedding.mixed import flat_map
 from auditor.structure.graph import GraphSummary, summarise
-from auditor.structure.recipes import RECIPES
-from auditor.table import Table
+from auditor.structure.projection import flat_map
+from auditor.structure.records import Clustering
 
 NOISE_DISCONNECTED = Undefined("the graph of one population is disconnected at the cut-off")
 
@@ -40,8 +41,18 @@ class Structure:
         return list(best.values())
 
 
-def find_structure(table: Table, features: Features, settings: Settings, seed: int) -> Structure:
-    clustering = RECIPES[settings.recipe](table, features, settings, seed)
+def find_structure(
+    sample: pd.DataFrame, features: Features, settings: Settings, seed: int
+) -> Structure:
+    """`sample` has the columns that the table stage offers, which only the paper recipe reads."""
+    # Imported here, so that a process which only reads the results need not load torch.
+    from auditor.structure.recipes import RECIPES
+
+    with one_thread():
+        return _measured(RECIPES[settings.recipe](sample, features, settings, seed), features, seed)
+
+
+def _measured(clustering: Clustering, features: Features, seed: int) -> Structure:
     rows, points, partitions = clustering.rows, clustering.points, clustering.partitions
     graph = summarise(points, clustering.graph, [partition.labels for partition in partitions])
     comparison = compare(points, clustering.graph, partitions)

@@ -6,9 +6,9 @@ from sklearn.datasets import make_blobs
 
 from auditor.indices.labels import external
 from auditor.metrics.measure import Undefined
-from auditor.structure.clusterers.records import Partition
 from auditor.structure.comparison import compare
 from auditor.structure.graph import build_graph
+from auditor.structure.records import Partition
 
 POINTS, PLANTED = make_blobs(90, random_state=0)
 GRAPH = build_graph(POINTS)

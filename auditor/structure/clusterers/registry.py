@@ -8,9 +8,9 @@ from auditor._utils.arrays import Floats, Ints
 from auditor.errors import InputError
 from auditor.metrics import Undefined
 from auditor.structure.clusterers import centroids, communities, density
-from auditor.structure.clusterers.records import Family, Partition
 from auditor.structure.clusterers.task import Found, Task
 from auditor.structure.graph import Graph
+from auditor.structure.records import Family, Partition
 
 CLUSTERERS: dict[str, tuple[Family, Callable[[Task], Found]]] = {
     "kmeans": ("centroid", centroids.kmeans),

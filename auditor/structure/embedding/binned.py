@@ -7,8 +7,8 @@ from torch import Tensor
 
 from auditor._utils.arrays import Floats, Ints
 from auditor.errors import InputError
-from auditor.structure.embedding.mixed import principal
 from auditor.structure.embedding.network import FLOAT, AutoEmbedder, plain_torch
+from auditor.structure.projection import principal
 
 # The paper gives none of these. They were chosen to come close to its results: see docs/paper.md.
 BINS = 7

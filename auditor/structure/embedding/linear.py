@@ -9,10 +9,12 @@ from auditor.features import MOST_AXES, Design, shared_axes, shares_anything
 #: The best split of a normal column explains 2/pi of its variance. A column is lumpy from a little
 #: more, and at a clean gap it weighs as much as two columns that share everything.
 LUMPY, LUMP_WEIGHT = 0.66, 6
+#: The weight of any number. Without it, many groups in many columns collapse onto a few axes.
+OWN_WEIGHT = 0.6
 
 
 def linear_view(rows: Floats, design: Design) -> Floats:
-    """Components of what the variables share, beside the numbers that are lumpy by themselves.
+    """Components of what the variables share, beside the numbers, which count more if lumpy.
 
     Up to three numbers are kept as they are, with whatever shapes they make.
     """
@@ -22,8 +24,7 @@ def linear_view(rows: Floats, design: Design) -> Floats:
         return rows
     jittered = plain.var(axis=0) + (design.steps[: design.numbers] / 2) ** 2 + 1e-9
     weights = LUMP_WEIGHT * (split_variances(np.sort(plain, axis=0)) / jittered - LUMPY).clip(min=0)
-    # Numbers that share nothing, as the components of vectors do, keep their own spreads.
-    is_shared = shares_anything(spread, design, len(rows)) or not design.numbers
-    base = rows @ shared_axes(spread, design, len(rows)) if is_shared else plain / 2
-    view = np.hstack([base, plain * weights])
+    view = plain * (OWN_WEIGHT + weights)
+    if shares_anything(spread, design, len(rows)) or not design.numbers:
+        view = np.hstack([rows @ shared_axes(spread, design, len(rows)), view])
     return np.asarray(view @ leading(covariance(view), MOST_AXES)[1], np.float32)

@@ -7,12 +7,12 @@ from scipy.sparse.csgraph import connected_components
 from torch import Tensor
 
 from auditor._utils.arrays import Floats
-from auditor._utils.geometry import covariance, leading, nearest_neighbours
+from auditor._utils.geometry import nearest_neighbours
 from auditor.features import Design
 from auditor.structure.embedding.linear import linear_view
 from auditor.structure.embedding.network import AutoEmbedder, plain_torch
+from auditor.structure.projection import FARTHEST, principal
 
-KEPT_VARIANCE = 0.95
 HIDDEN = 48
 WIDEST_EMBEDDING = 8
 #: The network only corrects a linear view, so a short, brisk training is enough.
@@ -25,8 +25,6 @@ AVERAGINGS = 3
 ISLAND_RADIUS = 1.5
 #: How hard a code is drawn to its settled place. Rebuilding the rows alone brings their noise back.
 PULL = 10.0
-#: Outliers are pulled in to this many standard deviations, or they would own the loss.
-FARTHEST = 6
 
 
 @plain_torch()
@@ -63,24 +61,6 @@ def embed(rows: Floats, design: Design, seed: int) -> Floats:
     network.train(loss_of, len(rows), STEPS, BATCH, RATE)
     with torch.no_grad():
         return principal(code_of(torch.arange(len(rows))).numpy())
-
-
-def principal(points: Floats) -> Floats:
-    """The fewest principal components that keep 95% of the variance."""
-    centred = points.astype(float) - points.mean(axis=0)
-    variances, axes = leading(covariance(centred), points.shape[1])
-    count = 1 + np.searchsorted(variances.clip(min=0).cumsum(), KEPT_VARIANCE * variances.sum())
-    components: Floats = centred @ axes[:, :count]
-    return components
-
-
-def flat_map(points: Floats, rows: Floats) -> Floats:
-    """Two components for a picture. Beside a lone one goes the main difference that it leaves."""
-    if points.shape[1] > 1 or rows.shape[1] == 1:
-        return points[:, :2].copy()
-    centred = rows.clip(-FARTHEST, FARTHEST) - rows.mean(axis=0)
-    rest = centred - points @ np.linalg.lstsq(points, centred)[0]
-    return np.hstack([points, rest @ leading(covariance(rest), 1)[1]])
 
 
 def _weights(rows: Floats, linear: Floats, design: Design) -> Floats:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
-import igraph
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -63,7 +63,10 @@ class Graph:
         return len(self.links.pairs)
 
     @cached_property
-    def network(self) -> igraph.Graph:
+    def network(self) -> Any:
+        """The graph as igraph holds it. Only the clusterers need that library loaded."""
+        import igraph
+
         return igraph.Graph(self.rows, zip(*self.links.pairs.T.tolist(), strict=True))
 
     @cached_property

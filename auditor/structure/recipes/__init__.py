@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
+import pandas as pd
+
 from auditor.config import Settings
 from auditor.features import Features
 from auditor.structure.recipes import default, paper
-from auditor.structure.recipes.records import Clustering
-from auditor.table import Table
+from auditor.structure.records import Clustering
 
-RECIPES: dict[str, Callable[[Table, Features, Settings, int], Clustering]] = {
+RECIPES: dict[str, Callable[[pd.DataFrame, Features, Settings, int], Clustering]] = {
     "default": default.cluster,
     "paper": paper.cluster,
 }

@@ -6,8 +6,8 @@ from dataclasses import replace
 from auditor._utils.arrays import Floats
 from auditor.config import Settings
 from auditor.structure.clusterers import CLUSTERERS, run_clusterers
-from auditor.structure.clusterers.records import Partition
 from auditor.structure.graph import Graph, build_graph
+from auditor.structure.records import Partition
 
 
 def cluster_at_cutoffs(

@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from auditor.config import Settings
 from auditor.features import Features
 from auditor.structure.embedding.binned import embed_binned
 from auditor.structure.recipes.cutoffs import cluster_at_cutoffs
-from auditor.structure.recipes.records import Clustering
+from auditor.structure.records import Clustering
 from auditor.structure.reference import normal_like
-from auditor.table import Table
 
 #: Room for the paper's 2,240 customers. Greedy modularity's time on a full graph is about cubic.
 EMBEDDED_ROWS = 2500
@@ -19,10 +19,9 @@ REFERENCE_ROWS = 1000
 METHODS = ("louvain", "greedy_modularity", "label_propagation", "dbscan", "kmeans")
 
 
-def cluster(table: Table, features: Features, settings: Settings, seed: int) -> Clustering:
+def cluster(sample: pd.DataFrame, features: Features, settings: Settings, seed: int) -> Clustering:
     # Copies of a row, derived columns and mostly blank ones all stay in: the paper prunes nothing.
-    used = [column.name for column in table.columns if column.used]
-    sample = table.sample[used].head(EMBEDDED_ROWS)
+    sample = sample.head(EMBEDDED_ROWS)
     points = embed_binned(sample, seed)
     graph, found = cluster_at_cutoffs(points, settings, seed, METHODS, full=True)
     # The noise is drawn in the embedding itself, since a second training would double the time.

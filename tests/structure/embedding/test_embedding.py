@@ -7,8 +7,9 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_rand_score
 
 from auditor.features.design import Design
-from auditor.structure.embedding.mixed import embed, flat_map, principal
+from auditor.structure.embedding.mixed import embed
 from auditor.structure.embedding.network import AutoEmbedder
+from auditor.structure.projection import flat_map, principal
 
 
 def test_the_components_are_those_of_scikit_learn():

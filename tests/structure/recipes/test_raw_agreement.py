@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from sklearn.datasets import make_blobs
 
-from auditor.structure.clusterers.records import Partition
 from auditor.structure.comparison import compare
 from auditor.structure.graph import build_graph
+from auditor.structure.records import Partition
 
 
 def test_raw_agreement_counts_each_method_once_and_only_if_it_divides_the_rows():
