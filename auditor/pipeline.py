@@ -9,7 +9,7 @@ from auditor._utils.files import StrPath
 from auditor._utils.stopwatch import Stopwatch
 from auditor._utils.threads import one_thread
 from auditor._utils.versions import versions
-from auditor.baseline import Baseline, follow, measure_reference, read_baseline
+from auditor.baseline import Baseline, Changes, Succession, follow, measure_reference, read_baseline
 from auditor.config import Request, is_path, prepare
 from auditor.features import encode
 from auditor.gate import Cause, Gate
@@ -110,22 +110,18 @@ def _examine(
         watch.start("finding the segments")
         shaping = Shaping(valley.features)
         found = find_segments(shaping, structure, settings, accepted=gate.accepts_groups)
-        succession = follow(baseline, table, valley, found)
+        succession = follow(baseline, table, valley, found, settings.max_segments)
         segments = describe_segments(table, shaping, structure, succession.segmentation, settings)
         shown = segments.profiles.overall
-        placed = succession.kept or keep(table, valley.features, segments.segmentation, shown)
+        placed = succession.kept or keep(table, valley.features, succession.segmentation, shown)
         reference = measure_reference(placed, segments.profiles)
-    watch.start("applying the rules")
-    gate = gate.given(segments.measures)
-    gate = gate.with_groups_granted() if succession.kept else gate
-    changes = succession.changes(gate.decision.verdict)
-    gate = gate.given(changes.measures if changes else {}).closed()
-    slicer = partial(keep_slices, table, segments.slicer, shown)
-    slicing = None
-    if request.slices or gate.decision.cause in SLICED:
-        count = request.slices if isinstance(request.slices, int) else None
-        with one_thread():
+        watch.start("applying the rules")
+        gate, changes = _decided(gate.given(segments.measures), succession)
+        slices_of = partial(keep_slices, table, segments.slicer, shown)
+        count, slicing = request.slices if isinstance(request.slices, int) else None, None
+        if request.slices or gate.decision.cause in SLICED:
             slicing = describe_slices(table, valley.columns, segments.slicer, count, structure.rows)
+        slicer = slices_of(count) if slicing else None
     profiles, slicing, unused_names = with_own_names(segments.profiles, slicing, request.names)
     return Audit(
         name=table.name,
@@ -149,11 +145,19 @@ def _examine(
         external=segments.external,
         segmenter=placed.model,
         reference=reference,
+        slicer=slicer,
         baseline=changes,
         provenance=_provenance(request, table.fingerprint, watch),
-        labeller=Labeller(table, placed.model, slicer, inherited=placed is succession.kept),
+        labeller=Labeller(table, placed.model, slices_of, inherited=placed is succession.kept),
         inputs=request.inputs,
     )
+
+
+def _decided(gate: Gate, succession: Succession) -> tuple[Gate, Changes | None]:
+    """The rules on a baseline come last, since one of its metrics is the verdict without them."""
+    gate = gate.with_groups_granted() if succession.kept else gate
+    changes = succession.changes(gate.decision.verdict)
+    return gate.given(changes.measures if changes else {}).closed(), changes
 
 
 def _provenance(request: Request, fingerprint: str, watch: Stopwatch) -> Provenance:

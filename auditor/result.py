@@ -47,8 +47,8 @@ class Audit(AuditRecord, Assigner):
         )
         return count if count > 1 else None
 
-    def model_of(self, slices: int | None = None) -> Model:
-        return self.segmenter if slices is None else self.labeller.slicer(slices)
+    def model_of(self, slices: int | str | None = None) -> Model:
+        return self.segmenter if slices is None else self.labeller.slicer(self._slice_count(slices))
 
     @property
     def reasons(self) -> tuple[str, ...]:

@@ -60,7 +60,9 @@ def workplace(tmp_path, monkeypatch):
             plain = (*arguments, *keywords.values())
             key = (name, *audited, *(a for a in plain if isinstance(a, Settings | float | int)))
             key += tuple(
-                (a.labels.tobytes(), a.numbers) for a in plain if isinstance(a, Segmentation)
+                (a.labels.tobytes(), a.numbers, a.names)
+                for a in plain
+                if isinstance(a, Segmentation)
             )
             # A set of columns is audited on a table that was not read anew.
             key += tuple(a.columns for a in plain if isinstance(a, Table))

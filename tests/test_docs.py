@@ -63,6 +63,13 @@ def test_the_python_page():
     assert names["model"][0].result_.verdict == "pass"
 
 
+def test_the_page_on_keeping_segments():
+    names = {}
+    exec("".join(blocks("docs/keeping.md", "python")), names)
+    assert names["segments"].equals(names["result"].segments)
+    assert blocks("docs/keeping.md", "sql") == [names["stored"].sql("postgres") + "\n"]
+
+
 def test_the_toml_in_the_docs(write):
     for text in blocks("docs/configuration.md", "toml"):
         assert load_config(Path(write("auditor.toml", text))).tables
@@ -80,6 +87,7 @@ def test_every_flag_is_documented():
     [
         ("audit_frame.py", ["PASS", "basket_value"]),
         ("assert_in_tests.py", ["three groups"]),
+        ("a_year.py", ["May: fail", "about 100 times", "Segment 3", "December: pass"]),
         ("pandera_check.py", ["customers.csv is valid", "noise.csv is not valid"]),
         ("sklearn_pipeline.py", ["Fitted to customers.csv", "Not fitted to noise.csv"]),
     ],

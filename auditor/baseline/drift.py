@@ -33,12 +33,14 @@ def measure_drift(
     *,
     newcomers: Ints,
     heirs: Mapping[int, int],
+    may_keep: bool,
 ) -> Drift:
     """Every test leaves out the rows of new groups, which would seem to move everything.
 
     Args:
         newcomers: For each row, the number of the new group that it is in, or -1.
         heirs: The baseline's number for each of today's own segments that matches one.
+        may_keep: Whether today's options allow the baseline's segments.
     """
     old, reference, placed = baseline.profiles.segments, baseline.reference, placing.placed
     # A model that labelled few rows may have segments that its result does not describe.
@@ -82,7 +84,7 @@ def measure_drift(
 
     used = [column.name for column in valley.columns if column.used]
     changed = absent or moves or links or any(each.fate is not Fate.KEPT for each in segments)
-    kept = bool(placed and baseline.has_groups and not changed)
+    kept = bool(may_keep and placed and baseline.has_groups and not changed)
     return Drift(
         segments=tuple(segments),
         share_shift=float((then - now).clip(min=0).sum()) if any(resized) else 0.0,

@@ -49,14 +49,16 @@ class Succession:
 
 
 def follow(
-    baseline: Baseline | None, table: Table, valley: Valley, found: Segmentation
+    baseline: Baseline | None, table: Table, valley: Valley, found: Segmentation, most: int | None
 ) -> Succession:
-    """`found` are the segments of today's own audit, which owe nothing to the baseline."""
+    """`found` are the segments of today's own audit, which owe nothing to the baseline. The
+    baseline's are not kept if they number more than `most`."""
     if baseline is None:
         return Succession(found)
     placing = place(baseline, table)
     is_new = _new_groups(baseline, placing, found)
-    heirs = _heirs(placing.numbers, found.labels, is_new) if baseline.has_groups else {}
+    comparable = baseline.has_groups and found.count > 1
+    heirs = _heirs(placing.numbers, found.labels, is_new) if comparable else {}
     numbers = _numbers(baseline, found, heirs)
     # A fault that makes rows alike must not also blunt the tests that would show it.
     independent = max(valley.separation.rows / len(table.sample), baseline.independent)
@@ -66,11 +68,14 @@ def follow(
         valley,
         Chance(baseline.independent, independent),
         newcomers=np.where(is_new, numbers, -1)[found.labels],
-        heirs=heirs if found.count > 1 else {},
+        heirs=heirs,
+        may_keep=most is None or len(baseline.profiles.segments) <= most,
     )
     if drift.segmenter_kept:
         return Succession(_kept(baseline, placing.numbers), placing.placed, baseline, drift)
-    return Succession(replace(found, numbers=tuple(numbers.tolist())), None, baseline, drift)
+    names = baseline.names([*heirs.values()])
+    successors = replace(found, numbers=tuple(numbers.tolist()), names=names)
+    return Succession(successors, None, baseline, drift)
 
 
 def _new_groups(baseline: Baseline, placing: Placing, found: Segmentation) -> Ints:
@@ -115,4 +120,5 @@ def _kept(baseline: Baseline, labels: Ints) -> Segmentation:
         stability=tuple((old[n].stability or 0.0) if n in old else 0.0 for n in numbers),
         tree=tree,
         numbers=tuple(numbers),
+        names=baseline.names(numbers),
     )

@@ -9,7 +9,9 @@ from auditor._utils.arrays import Floats, Ints
 from auditor.baseline.likeness import likeliest_segments
 from auditor.baseline.reading import Baseline
 from auditor.keeping import Placed
-from auditor.table import IGNORED, LEVELLED, Kind, Table
+from auditor.table import IGNORED, LEVELLED, PROFILED, UNCHOSEN, Kind, Table
+
+LEFT_OUT = (IGNORED, PROFILED, UNCHOSEN)
 
 
 @dataclass(frozen=True)
@@ -25,8 +27,8 @@ class Placing:
 
 
 def place(baseline: Baseline, table: Table) -> Placing:
-    """A column that is missing, or that --ignore now keeps private, counts as blank."""
-    ignored = {column.name for column in table.columns if column.reason == IGNORED}
+    """A column that is missing, or that the user now leaves out, counts as blank."""
+    ignored = {c.name for c in table.columns if c.reason in LEFT_OUT or c.name == table.labels}
     if baseline.segmenter is None:
         return _by_profiles(baseline, table, ignored)
     extract, plans = table.origin.extract, baseline.segmenter.plans

@@ -1,5 +1,6 @@
 """Reads from a stored result what a comparison needs."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,6 +34,11 @@ class Baseline:
     @property
     def rows(self) -> int:
         return sum(segment.rows for segment in self.profiles.segments)
+
+    def names(self, numbers: Container[int]) -> tuple[tuple[int, str], ...]:
+        """Its names for the segments with these numbers. Format 1 had none to hand on."""
+        segments = self.profiles.segments if self.segmenter and self.has_groups else ()
+        return tuple((each.number, each.name) for each in segments if each.number in numbers)
 
     @property
     def has_groups(self) -> bool:

@@ -61,6 +61,16 @@ def _kind(text: str) -> tuple[str, str | list[str]]:
     return column, kind.split(",") if "," in kind else kind
 
 
+def add_stored_slices(parser: argparse.ArgumentParser, meaning: str) -> None:
+    parser.add_argument(
+        "--slices",
+        dest="stored_slices",
+        type=lambda word: int(word) if word.isdecimal() else word,
+        metavar="K|auto",
+        help=meaning,
+    )
+
+
 def add_config(parser: argparse.ArgumentParser) -> None:
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument(

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from auditor._utils.files import replacing
 from auditor._utils.text import counted, listing, percent, printable
 from auditor.cli import console
-from auditor.cli.arguments import add_options, given
+from auditor.cli.arguments import add_options, add_stored_slices, given
 from auditor.cli.jobs import require_creatable
 from auditor.config import READING
 from auditor.errors import InputError
@@ -37,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="add columns that mark unseen levels, unreadable cells and rows unlike any segment",
     )
+    add_stored_slices(parser, "add the slices that the result holds")
     # The kinds are those of the audit.
     add_options(parser, "reading the table", {k: o for k, o in READING.items() if k != "kinds"})
 
@@ -53,10 +54,10 @@ def run(arguments: argparse.Namespace) -> int:
         if out.suffix.lower() not in SUFFIXES:
             raise InputError(f"--out must end in one of {', '.join(SUFFIXES)}, and {out} does not.")
         result, tally = load(arguments.result), Tally()
-        model = result.model_of()
+        model, asked = result.model_of(), arguments.stored_slices
         batches = assigned_batches(
             model,
-            result.slicer,
+            None if asked is None else result.model_of(asked),
             open_extract(source, given(arguments)),
             tally,
             key=arguments.join_on,
@@ -68,7 +69,7 @@ def run(arguments: argparse.Namespace) -> int:
     lines = [f"Wrote {out}: {counted(tally.segments.total(), 'row')}.", *_counts(tally)]
     if model.count == 1:
         lines.append("The audit found no groups, so every row is in segment 0.")
-    if result.slicer:
+    if asked is not None:
         lines.append("The slices are arbitrary: no gap marks their borders.")
     if tally.marked.total() and not arguments.mark:
         lines.append("--mark adds columns that say which rows these are.")

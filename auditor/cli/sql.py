@@ -4,6 +4,7 @@ import argparse
 import sys
 
 from auditor.cli import console
+from auditor.cli.arguments import add_stored_slices
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,19 +15,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="duckdb (the default), postgres, spark, bigquery, snowflake, or another of sqlglot's",
     )
-    parser.add_argument(
-        "--slices", type=int, metavar="K", help="the K stored slices, in place of the segments"
-    )
+    add_stored_slices(parser, "the slices that the result holds, in place of the segments")
 
 
 def run(arguments: argparse.Namespace) -> int:
     from auditor.keeping import fidelity_sentence
     from auditor.stored import load
 
-    result = load(arguments.result)
+    result, slices = load(arguments.result), arguments.stored_slices
     # As bytes, since a level that the terminal's encoding lacks must not be escaped in a query.
-    console.emit(f"{result.sql(arguments.dialect, slices=arguments.slices)}\n".encode(), sys.stdout)
-    model = result.model_of(arguments.slices)
+    console.emit(f"{result.sql(arguments.dialect, slices=slices)}\n".encode(), sys.stdout)
+    model = result.model_of(slices)
     if model.count > 1:
         console.notify(fidelity_sentence(model))
     else:

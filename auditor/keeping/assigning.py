@@ -1,5 +1,6 @@
 """Puts the rows of any table in stored segments, a batch at a time, inside the table's engine."""
 
+import tempfile
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -11,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from auditor._utils.arrays import Mask
+from auditor._utils.names import find_column
 from auditor.config import READING, ReadOptions, require_known
 from auditor.errors import InputError
 from auditor.io import then
@@ -45,17 +47,17 @@ class Assigner(ABC):
     """What a result offers for other rows, whether it is fresh or stored."""
 
     @abstractmethod
-    def model_of(self, slices: int | None = None) -> Model:
+    def model_of(self, slices: int | str | None = None) -> Model:
         """The model of the segments, or of so many slices. Raises InputError if there is none."""
 
-    def assign(self, table: Any, *, slices: int | None = None, **reading: Any) -> pd.Series:
+    def assign(self, table: Any, *, slices: int | str | None = None, **reading: Any) -> pd.Series:
         """The same segments for other rows: an integer Series on the frame's index.
 
         Its `attrs` count the rows that `assign_marked` would mark.
 
         Args:
             table: Anything that `auditor.audit` takes, from one row up.
-            slices: Gives that many arbitrary slices in place of the segments.
+            slices: A number or `auto` gives arbitrary slices in place of the segments.
             reading: Options on how a file is written, such as `separator` or `decimal`.
 
         Raises:
@@ -67,14 +69,14 @@ class Assigner(ABC):
         return labels
 
     def assign_marked(
-        self, table: Any, *, slices: int | None = None, **reading: Any
+        self, table: Any, *, slices: int | str | None = None, **reading: Any
     ) -> pd.DataFrame:
         """As `assign`, beside three columns that mark the rows whose segment is in doubt:
         `unseen_level`, `unreadable_cell` and `unlike_any_segment`."""
         marked = assigned_frame(self.model_of(slices), open_extract(table, reading))
         return marked if slices is None else marked.rename(columns={SEGMENT: SLICE})
 
-    def sql(self, dialect: str = "duckdb", *, slices: int | None = None) -> str:
+    def sql(self, dialect: str = "duckdb", *, slices: int | str | None = None) -> str:
         """One CASE expression on the table's own columns, which gives nearly the same numbers."""
         # Imported here, because sqlglot takes a tenth of a second that only SQL should cost.
         from auditor.keeping.sql import case_expression
@@ -96,6 +98,7 @@ def open_extract(table: Any, reading: Mapping[str, Any]) -> Extract:
 
 def assigned_frame(model: Model, extract: Extract) -> pd.DataFrame:
     """Every row's segment and marks, on the index of the source if that is a pandas frame."""
+    extract.stored.release()  # there is only one pass
     parts = list(_assigned(model, extract, Tally()))
     empty = pd.DataFrame({SEGMENT: np.empty(0, int), **dict.fromkeys(MARKS, np.empty(0, bool))})
     marked = pd.concat(parts or [empty], ignore_index=True)
@@ -116,17 +119,28 @@ def assigned_batches(
 ) -> Iterator[pd.DataFrame]:
     """What each row is joined on, beside its segment and any slice. It adds to the tally."""
     extract.require(segments.plans + (slices.plans if slices else ()))
+    if key is not None:
+        key = find_column(key, extract.source.columns, extract.source.name)
+    elif not slices and not any(map(extract.find, segments.keys)):
+        extract.stored.release()  # one pass will do, so no cells need be kept for another
     parts = _assigned(segments, extract, tally)
     if slices:
         both = zip(parts, _assigned(slices, extract, Tally()), strict=True)
         parts = (part.assign(**{SLICE: sliced[SEGMENT]}) for part, sliced in both)
     columns = [SEGMENT, *[SLICE] * bool(slices), *MARKS * mark]
-    found = extract.key(key, segments.keys)
-    if found is None:
-        extract.read_through()
-    yield from joinable((p[columns] for p in parts), found, extract.row_numbers, as_text=as_text)
-    if not tally.segments:
-        yield pd.DataFrame(columns=[found.name if found else ROW, *columns])
+    with tempfile.TemporaryFile(prefix="auditor-") as file:
+        # Only at its end is it known which rows of a file are no data, and so how they are
+        # numbered. The labels wait on disk, which spares a second reading.
+        batches = 0
+        for part in parts:
+            np.save(file, part[columns].to_records(index=False))
+            batches += 1
+        file.seek(0)
+        parts = (pd.DataFrame(np.load(file)) for _ in range(batches))
+        found = extract.key(key, segments.keys) if batches else None
+        yield from joinable(parts, found, extract.source.set_aside.row_numbers, as_text=as_text)
+    if not batches:
+        yield pd.DataFrame(columns=[ROW, *columns])
 
 
 def _assigned(model: Model, extract: Extract, tally: Tally) -> Iterator[pd.DataFrame]:

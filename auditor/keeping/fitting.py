@@ -26,7 +26,11 @@ def keep(table: Table, features: Features, division: Segmentation, shown: Descri
     """The sample, placed by a new model. Only the levels in `shown` are stored in clear."""
     encoder, matrix = features.encoder, features.matrix
     prototypes = division.segmenter.prototypes if division.segmenter else _whole(matrix)
-    prototypes = prototypes.renumbered(division.published)
+    # As they will be read back, so that the stored model labels every row as this one does.
+    axes, centres = (
+        np.ascontiguousarray(a, np.float32) for a in (prototypes.axes, prototypes.centres)
+    )
+    prototypes = Prototypes(axes, centres, division.published[prototypes.owners])
     nearest = prototypes.nearest(matrix)
     offsets = matrix - prototypes.centres[nearest]
     spreads = np.sqrt(np.mean(np.square(np.nan_to_num(offsets)), axis=0))
@@ -46,7 +50,9 @@ def keep(table: Table, features: Features, division: Segmentation, shown: Descri
         keys=table.origin.keys,
         segmenter=Segmenter(_stored_encoder(encoder, stored), prototypes),
         weights=weights,
-        reach=_reach(distances(offsets, weights), labels, prototypes.owners),
+        reach=_reach(
+            distances(matrix, prototypes.centres, nearest, weights), labels, prototypes.owners
+        ),
         rules=find_rules(splittable(table, features, labels, levels), labels),
     )
     return Placed(model, table.sample, matrix, nearest, {})

@@ -27,20 +27,21 @@ def recognised(column: pd.Series, stored: tuple[str, ...], salt: str) -> tuple[p
 
     Those become blanks, since nothing is known of them.
     """
-    places = _places(stored)
+    places, dtype = _lookup(stored)
     found = [
         places[key] if key in places else places.get(_digest(key, salt), -1)
         for key in _keys(column.cat.categories.tolist())
     ]
     before = column.cat.codes.to_numpy()
-    codes = np.array([*found, -1])[before]
-    levels = pd.Categorical.from_codes(codes, pd.Index(stored))
+    codes = np.array([*found, -1], np.int16)[before]
+    levels = pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
     return pd.Series(levels, index=column.index), (codes < 0) & (before >= 0)
 
 
 @lru_cache(maxsize=256)
-def _places(stored: tuple[str, ...]) -> dict[str, int]:
-    return {key: place for place, key in enumerate(_keys(stored))}
+def _lookup(stored: tuple[str, ...]) -> tuple[dict[str, int], pd.CategoricalDtype]:
+    places = {key: place for place, key in enumerate(_keys(stored))}
+    return places, pd.CategoricalDtype(list(stored))
 
 
 def _keys(levels: Sequence[str]) -> list[str]:

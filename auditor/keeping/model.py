@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from auditor._utils.arrays import Floats, Ints, Mask
+from auditor._utils.geometry import BLOCK_CELLS
 from auditor.keeping.levels import recognised
 from auditor.keeping.rules import Rules
 from auditor.segments import Segmenter
@@ -76,20 +77,26 @@ class Placed:
     @property
     def remoteness(self) -> Floats:
         """Each row's distance from its prototype, as a multiple of the reach there."""
-        offsets = self.matrix - self.model.segmenter.prototypes.centres[self.nearest]
-        remoteness: Floats = distances(offsets, self.model.weights) / self.model.reach[self.nearest]
-        return remoteness
+        model, centres = self.model, self.model.segmenter.prototypes.centres
+        distance = distances(self.matrix, centres, self.nearest, model.weights)
+        return np.asarray(distance / model.reach[self.nearest])
 
     @property
     def unlike(self) -> Mask:
         return self.remoteness > UNLIKE
 
 
-def distances(offsets: Floats, weights: Floats) -> Floats:
-    """The root mean square of each row's known, weighted offsets; infinite if all are blank."""
-    weighted = offsets * weights
-    blank = np.isnan(weighted)
-    weighted[blank] = 0
-    known = weighted.shape[1] - np.count_nonzero(blank, axis=1)
-    squares = np.einsum("ij,ij->i", weighted, weighted)
-    return np.where(known > 0, np.sqrt(squares / known.clip(min=1)), np.inf)
+def distances(matrix: Floats, centres: Floats, nearest: Ints, weights: Floats) -> Floats:
+    """The root mean square of each row's known, weighted offsets from its centre; infinite for a
+    row of blanks."""
+    squares = np.empty(len(matrix), np.float32)
+    step = max(1, BLOCK_CELLS // matrix.shape[1])
+    for start in range(0, len(matrix), step):
+        block = slice(start, start + step)
+        offsets = np.square(matrix[block] - centres[nearest[block]])
+        known = np.full(len(offsets), matrix.shape[1])
+        if (blank := np.isnan(offsets)).any():
+            offsets[blank] = 0
+            known -= np.count_nonzero(blank, axis=1)
+        squares[block] = np.where(known, offsets @ np.square(weights) / known.clip(min=1), np.inf)
+    return np.sqrt(squares)

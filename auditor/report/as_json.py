@@ -66,6 +66,7 @@ def _document(record: AuditRecord) -> Document:
         "labels": record.external and _labels(record.external),
         "baseline": record.baseline and _baseline(record.baseline),
         "segmenter": model_document(record.segmenter),
+        "slicer": record.slicer and model_document(record.slicer),
         "reference": reference_document(record.reference),
         "provenance": _provenance(record.provenance),
         "timings": record.provenance.timings,

@@ -74,6 +74,8 @@ class AuditRecord:
     #: What labels other rows, and what a later audit sets its rows against.
     segmenter: Model
     reference: Reference
+    #: What gives other rows the slices of `slicing`.
+    slicer: Model | None
     baseline: Changes | None
     provenance: Provenance
 

@@ -11,7 +11,7 @@ from auditor.indices import External, indices
 from auditor.metrics import METRICS, NO_GROUPS, Measure
 from auditor.segments.classes import validate
 from auditor.segments.drivers import find_drivers
-from auditor.segments.names import with_names
+from auditor.segments.names import renamed, with_names
 from auditor.segments.profiles import FEWEST_ROWS, Profiles, profile_segments
 from auditor.segments.records import Drivers, Segmentation
 from auditor.segments.shaping import Shaping
@@ -76,6 +76,7 @@ def describe_segments(
     )
     columns = shaping.features.columns(table)
     profiles = with_names(profiles, table.sample, columns, found.labels, shaping.places)
+    profiles = renamed(profiles, dict(found.names)) if found.names else profiles
     return Segments(
         found, profiles, drivers, known and _published(known, found.published), slicer, measures
     )

@@ -21,11 +21,16 @@ def with_own_names(
     segment_keys = {key: s.number for s in segments for key in (str(s.number), s.name)}
     slice_keys = {each.name: each.number for each in slices}
 
+    # A segment that a baseline has handed on already has the user's name, and not its built one.
+    held = {each.name for each in segments}
+
     def given(keys: Mapping[str, int]) -> dict[int, str]:
         return {number: names[key] for key, number in keys.items() if key in names}
 
     return (
         renamed(profiles, given(segment_keys)),
         slicing and replace(slicing, profiles=renamed(slicing.profiles, given(slice_keys))),
-        tuple(key for key in names if key not in segment_keys | slice_keys),
+        tuple(
+            key for key in names if key not in segment_keys | slice_keys and names[key] not in held
+        ),
     )

@@ -21,11 +21,12 @@ class Prototypes:
 
     def nearest(self, rows: Floats) -> Ints:
         """Each row's prototype. A blank counts as whatever the prototype has there."""
-        points, blank = np.nan_to_num(rows) @ self.axes, np.isnan(rows)
+        points = rows @ self.axes
         places = self.centres @ self.axes
         found = nearest(points, places)
-        if (gappy := np.flatnonzero(blank.any(axis=1))).size:
-            points, blank = points[gappy], blank[gappy].astype(self.axes.dtype)
+        if (gappy := np.flatnonzero(np.isnan(np.einsum("ij->i", rows)))).size:
+            blank = np.isnan(rows[gappy])
+            points, blank = np.where(blank, 0, rows[gappy]) @ self.axes, blank.astype(rows.dtype)
             offsets = (
                 points + blank @ (centre[:, None] * self.axes) - place
                 for centre, place in zip(self.centres, places, strict=True)

@@ -46,8 +46,9 @@ class Segmentation:
     tree: tuple[Level, ...] = ()
     #: How slices were cut, such as k-means; None for segments.
     method: str | None = None
-    #: The numbers that a baseline has handed on to the segments, if it has.
+    #: The numbers that a baseline has handed on to the segments, and its names for those numbers.
     numbers: tuple[int, ...] = ()
+    names: tuple[tuple[int, str], ...] = ()
     #: The share of the rows in parts that the smallest segment kept from being split again.
     at_limit: float = 0.0
 

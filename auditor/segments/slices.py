@@ -88,6 +88,16 @@ class Slicer:
             count = max(self._stabilities, key=lambda k: _beyond_chance(self._stabilities[k]))
         if count not in range(2, MOST_SLICES + 1):
             raise InputError(f"The slices must number from 2 to {MOST_SLICES}, not {count}.")
+        if count not in self._found:
+            self._found[count] = self._sliced(count)
+        return self._found[count]
+
+    @cached_property
+    def _found(self) -> dict[int, Segmentation]:
+        """The same slices are described, stored and written, and are found once."""
+        return {}
+
+    def _sliced(self, count: int) -> Segmentation:
         divisions = (self._usual if count in COUNTS else self._divided([count]))[count]
         labels, stability, method = divisions[0], _stability(divisions), "k-means"
         prototypes = Prototypes(self._axes, means(self._rows, labels), np.unique(labels))

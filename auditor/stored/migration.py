@@ -26,12 +26,14 @@ def migrated(document: Document) -> Document:
 def _from_1(old: Document) -> Document:
     """Format 1 has no segmenter, so its segments are known only by their profiles."""
     reason = "format 1 measured something else under this name"
-    segments = [{"name": f"segment {each['number']}", **each} for each in old["segments"]]
+    segments = [each | {"name": f"segment {each['number']}"} for each in old["segments"]]
     return old | {
         "format_version": 2,
         "metrics": old["metrics"] | dict.fromkeys(REDEFINED),
         "undefined": old["undefined"] | dict.fromkeys(REDEFINED, reason),
         "segments": segments,
+        "slices": None,
+        "sets": [],
         "tree": [],
         "drivers": old["drivers"] | {"restates": None},
         "segmenter": None,

@@ -9,6 +9,7 @@ from typing import Any
 
 from auditor._utils.addresses import refuse_address
 from auditor._utils.files import StrPath
+from auditor.config import AUTO
 from auditor.errors import InputError
 from auditor.gate import Verdict
 from auditor.keeping import Assigner, Model, read_model
@@ -36,7 +37,7 @@ class StoredResult(Assigner):
     #: The whole JSON, in today's format.
     document: Document
 
-    def model_of(self, slices: int | None = None) -> Model:
+    def model_of(self, slices: int | str | None = None) -> Model:
         if self.segmenter is None:
             raise InputError(
                 "This result comes from a release that stored no segmenter. Audit the table again "
@@ -44,7 +45,7 @@ class StoredResult(Assigner):
             )
         if slices is None:
             return self.segmenter
-        if self.slicer is None or self.slicer.count != slices:
+        if self.slicer is None or slices not in (AUTO, self.slicer.count):
             held = self.slicer.count if self.slicer else "no"
             raise InputError(
                 f"This result holds {held} slices. Store one from an audit with --slices {slices}."
@@ -81,14 +82,15 @@ def opened(path: StrPath, role: str) -> Iterator[Document]:
 
 
 def read_result(document: Document) -> StoredResult:
+    dates = {column["name"] for column in document["columns"] if column["kind"] == "date"}
     segments = tuple(
         Segment(
             number=int(segment["number"]),
             rows=int(segment["rows"]),
             share=float(segment["share"]),
             stability=segment["stability"] and float(segment["stability"]),
-            columns=_description(segment["profile"]),
-            name=str(segment.get("name", f"segment {segment['number']}")),
+            columns=_description(segment["profile"], dates),
+            name=str(segment["name"]),
         )
         for segment in document["segments"]
     )
@@ -100,19 +102,19 @@ def read_result(document: Document) -> StoredResult:
         verdict=Verdict(document["verdict"]),
         reasons=(document["summary"], *document["reasons"], *document["notices"]),
         metrics=dict.fromkeys(METRICS) | document["metrics"],
-        profiles=Profiles(_description(document["table"]["profile"]), segments),
+        profiles=Profiles(_description(document["table"]["profile"], dates), segments),
         segmenter=segmenter and read_model(segmenter),
         slicer=slicer and read_model(slicer),
         document=document,
     )
 
 
-def _description(profile: Mapping[str, Any]) -> Description:
-    return {name: _summary(summary) for name, summary in profile.items()}
+def _description(profile: Mapping[str, Any], dates: set[str]) -> Description:
+    return {name: _summary(summary, name in dates) for name, summary in profile.items()}
 
 
-def _summary(summary: Mapping[str, Any]) -> Numbers | Levels:
+def _summary(summary: Mapping[str, Any], is_date: bool) -> Numbers | Levels:
     if "shares" in summary:
         return Levels({level: float(share) for level, share in summary["shares"].items()})
     low, middle, high = map(float, summary["quartiles"])
-    return Numbers(float(summary["mean"]), float(summary["spread"]), (low, middle, high))
+    return Numbers(float(summary["mean"]), float(summary["spread"]), (low, middle, high), is_date)

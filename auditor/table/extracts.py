@@ -97,19 +97,8 @@ class Extract:
         """The named column, which must be unique, or else the first candidate that is."""
         source = self.source
         if named is not None:
-            return named_key(
-                source, self.stored, find_column(named, source.columns, source.name), 0
-            )
+            return named_key(source, self.stored, named, blanks=0)
         return first_unique(source, self.stored, list(filter(None, map(self.find, candidates))))
-
-    def row_numbers(self, positions: Ints) -> Ints:
-        return self.source.set_aside.row_numbers(positions)
-
-    def read_through(self) -> None:
-        """Only at its end is it known which rows of a file are no data, as `row_numbers` needs."""
-        if not self.source.typed:
-            for _ in self.stored.run(len):
-                pass
 
     def _cells(self, plans: Sequence[Plan], blanked: Container[str] = ()) -> Rows:
         names = [None if plan.source in blanked else self.find(plan.source) for plan in plans]

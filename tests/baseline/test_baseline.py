@@ -32,7 +32,9 @@ def drift(frame):
     table = read_table(frame)
     separation = Separation(1.0, 0.0, (), len(frame), 28, None)
     valley = Valley(encode(table), table.columns, separation, False, 0.0)
-    return follow(read_baseline("then.json"), table, valley, Segmentation.whole(len(frame))).drift
+    return follow(
+        read_baseline("then.json"), table, valley, Segmentation.whole(len(frame)), None
+    ).drift
 
 
 @pytest.mark.parametrize("rows", [12, 40, 300, 3000])
@@ -136,6 +138,22 @@ def test_a_vanished_segment_fails_and_the_others_keep_their_numbers():
     assert result.metrics["baseline.segments_change"] == -1
 
 
+def test_segments_keep_their_names_and_those_that_the_user_gave(passed):
+    own = {passed.profiles.segments[1].name: "Students"}
+    before = auditor.audit("customers.csv", names=own)
+    before.write("then.json")
+    names = {segment.number: segment.name for segment in before.profiles.segments}
+    for frame in customers(18, seed=1), customers(seed=2, groups=("students", "retirees")):
+        result = auditor.audit(frame, names=own, **STRICT)
+        assert {(s.number, s.name) for s in result.profiles.segments} <= names.items()
+        assert result.unused_names == ()
+
+
+def test_fewer_segments_than_the_baselines_can_be_asked_for():
+    result = auditor.audit("customers.csv", baseline="then.json", max_segments=2)
+    assert (result.segments.nunique(), result.baseline.lost) == (2, [])
+
+
 def test_a_new_group_warns_and_gets_a_new_number(monkeypatch):
     monkeypatch.setitem(
         make_tables.GROUPS, "traders", (0.15, 45, 200_000, 25, 900, [0.3, 0.3, 0.4])
@@ -181,7 +199,7 @@ def test_a_pack_of_the_first_release_finds_its_metrics(write):
 
 def test_a_stored_result_reads_back_whole(passed):
     baseline = read_baseline("then.json")
-    assert baseline.profiles == passed.profiles
+    assert baseline.profiles.to_frame().equals(passed.profiles.to_frame())
     assert baseline.reference.borders == passed.reference.borders != ()
     assert baseline.reference.links == passed.reference.links != ()
 

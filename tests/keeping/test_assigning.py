@@ -123,6 +123,22 @@ def test_without_groups_every_row_is_in_segment_zero(failed):
     assert failed.sql() == "0"
 
 
+def test_slices_are_kept_in_the_same_way(cli, stored):
+    result = auditor.audit("noise.csv", slices=4)
+    result.write("sliced.json")
+    for each in result, auditor.load("sliced.json"):
+        assert each.assign("noise.csv", slices=4).equals(result.slices())
+    cli("assign", "sliced.json", "noise.csv", "--out", "s.csv", "--slices", "auto")
+    result.write_segments("own.csv", slices=4)
+    assert Path("s.csv").read_text() == Path("own.csv").read_text()
+    query = cli("sql", "sliced.json", "--slices", "4").out
+    found = duckdb.sql(f"SELECT {query} FROM 'noise.csv'").fetchall()
+    assert np.mean(np.ravel(found) == result.slices()) > 0.7
+    assert "holds 4 slices" in cli("sql", "sliced.json", "--slices", "3").err
+    with pytest.raises(auditor.InputError, match="holds no slices"):
+        stored.sql(slices="auto")
+
+
 def test_assigning_and_sql_load_no_torch(stored_path):
     FRAME.to_csv("new.csv", index=False)
     script = f"""
