@@ -24,8 +24,8 @@ ROWS = 3000
 #: A category with more levels is no band, tier or cluster label.
 MOST_LEVELS = 60
 #: Kuiper's statistic, beyond chance, from which a column differs materially across a gap. Two
-#: normal samples reach it about 0.7 standard deviations apart.
-MATERIAL = 0.2
+#: normal samples reach it about one standard deviation apart.
+MATERIAL = 0.3
 #: A valley is a gap from this depth, and there is none under half of it.
 GAP = 0.5
 #: The terms of a rule behind a number's gap, and the error that rounding and exceptions leave it.

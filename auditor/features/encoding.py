@@ -112,16 +112,23 @@ def encode(table: Table) -> Features:
         {at: [places.get(name, -1) for name in by] for at, (by, _) in copies.items()}
     )
     features = features.without({at: why for at, (_, why) in copies.items()} | artefacts)
+    return _settled(features, sample)
 
-    # A column that was set aside may have been all that told copies apart.
-    numbers = features.encoder.design.numbers
-    is_number = np.arange(features.matrix.shape[1]) < numbers
-    apart = rows[without_copies(features.matrix[rows], is_number)]
-    apart = apart[without_near_copies(features.matrix[apart], numbers)]
-    entity = entity or ("copies of a row" if len(apart) < len(rows) else None)
-    # Ordered by the columns that remain, so that one which was set aside cannot change the result.
-    order = apart[_by_content(sample.iloc[apart], features.encoder.variables)]
-    return replace(features, entity=entity, independent=order)
+
+def _settled(features: Features, sample: pd.DataFrame) -> Features:
+    """The features as they would be had the table never had the columns that were set aside.
+
+    One of those may have been all that told copies apart, and so have moved the scales.
+    """
+    kept = Selection(sample, list(features.encoder.variables))
+    rows = features.independent[without_copies(kept.values[features.independent], kept.is_number)]
+    if len(rows) < len(features.independent) and features.matrix.any():
+        encoder = fit_encoder(kept.variables, kept.values[rows])
+        features = replace(features, matrix=encoder(sample), encoder=encoder)
+    rows = rows[_by_content(sample.iloc[rows], kept.variables)]
+    rows = rows[without_near_copies(features.matrix[rows], features.encoder.design.numbers)]
+    copies = "copies of a row" if len(rows) < len(features.independent) else None
+    return replace(features, entity=features.entity or copies, independent=rows)
 
 
 def _independent_rows(

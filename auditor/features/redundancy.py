@@ -17,6 +17,8 @@ DIFFERING = 0.05
 ROWS, MOST_NUMBERS = 400, 60
 #: The share of a formula's variance that rounding to three digits leaves unexplained.
 EXACT = 1e-5
+#: In standard deviations. A smaller slope only fits that rounding.
+LEAST_SLOPE = 0.01
 
 
 def find_determined(ranked: Ranked, sources: Mask, targets: Mask) -> dict[int, int]:
@@ -90,27 +92,23 @@ def find_formulas(values: Floats, numbers: Ints) -> dict[int, Ints]:
     With its terms, it confines the rows to a lattice or a sheet, whose gaps are arithmetic.
     """
     found: dict[int, Ints] = {}
-    values = values[:ROWS] / np.fmax.reduce(np.abs(values), initial=1e-300)
+    values = values[:, numbers[:MOST_NUMBERS]]
     for scale in (values, np.log(np.where(values > 0, values, np.nan))):
-        known = np.isnan(scale).mean(axis=0) < 1 / 3
-        among = np.array(
-            [at for at in numbers[:MOST_NUMBERS] if known[at] and at not in found], int
-        )
+        free = ~np.isin(numbers[:MOST_NUMBERS], list(found))
+        among = np.flatnonzero(free & (np.isnan(scale).mean(axis=0) < 1 / 3))
         rows = scale[:, among][~np.isnan(scale[:, among]).any(axis=1)]
-        if len(rows) < ROWS_A_TERM * len(among) or len(among) < 3:
+        if len(among) < 3 or len(rows) < ROWS_A_TERM * len(among):
             continue
-        among, rows = among[varying(rows)], standardised(rows[:, varying(rows)])
-        while len(among) > 2:
-            variances, axes = np.linalg.eigh(covariance(rows))
-            weights = np.abs(axes[:, 0]) / np.abs(axes[:, 0]).max()
-            if variances[0] > EXACT:
-                break
-            # A result varies with all its terms, so it has the most weight.
-            result, terms = int(weights.argmax()), weights > 0.1
-            terms[result] = False
-            found[int(among[result])] = among[terms]
-            among, rows = np.delete(among, result), np.delete(rows, result, axis=1)
-    return {result: terms for result, terms in found.items() if len(terms) > 1}
+        among, rows = numbers[among[varying(rows)]], rows[:, varying(rows)]
+        spread, terms = covariance(standardised(rows)), list[int]()
+        # A result is more widely spread than its terms, so it comes after them.
+        for at in np.argsort(np.abs(rows - rows.mean(axis=0)).mean(axis=0)).tolist():
+            slopes = np.linalg.lstsq(spread[np.ix_(terms, terms)], spread[terms, at])[0]
+            if 1 - slopes @ spread[terms, at] > EXACT:
+                terms.append(at)
+            elif np.count_nonzero(used := np.abs(slopes) > LEAST_SLOPE) > 1:
+                found[int(among[at])] = np.sort(among[terms][used])
+    return found
 
 
 def _commonest_share(columns: Floats, widths: Floats) -> Floats:

@@ -7,8 +7,8 @@ import numpy as np
 
 from auditor._utils.arrays import Floats, Ints
 from auditor._utils.geometry import consecutive
-from auditor.indices import contingency
-from auditor.segments.splitting import Splitter
+from auditor.indices import contingency, jaccard
+from auditor.segments.splitting import Parts, Splitter
 
 #: The share of the rows that a refit draws. Copies of a row would look like tight groups, so they
 #: are drawn without replacement.
@@ -21,17 +21,17 @@ MANY = 12
 STABLE = 0.6
 
 
-def recurring(splitter: Splitter, parts: Ints) -> tuple[Ints, list[Ints]]:
+def recurring(splitter: Splitter, found: Parts) -> tuple[Ints, list[Ints]]:
     """The segment of each part, and for each refit the rows counted by part and by its own.
 
     Every other refit does without the clusterers, as another seed may have to. The draws are the
     same on every seed, so that one table has one answer.
     """
-    rng, tables = np.random.default_rng(0), list[Ints]()
+    rng, parts, tables = np.random.default_rng(0), found.labels, list[Ints]()
     for _ in range(2):
         for search in (splitter, replace(splitter, candidates=())):
             drawn = rng.random(len(parts)) < DRAWN_SHARE
-            tables.append(contingency(parts, search.parts(drawn, parts)))
+            tables.append(contingency(parts, search.parts(drawn, found).labels))
         if parts.max() >= MANY or recovery(np.arange(parts.max() + 1), tables).min() > SETTLED:
             break
     return _merged(tables), tables
@@ -45,6 +45,13 @@ def recovery(segments: Ints, tables: Sequence[Ints]) -> Floats:
         both = (shared * own).sum(axis=1)
         each.append(both / (shared.sum(axis=1) + own @ shared.sum(axis=0) - both))
     return np.asarray(np.mean(each, axis=0))
+
+
+def stability(segments: Ints, tables: Sequence[Ints], doubtful: Ints) -> Floats:
+    """As `recovery`, but a segment that is one doubtful part must also come back in one piece."""
+    whole = np.mean([jaccard(_members(segments) @ table) for table in tables], axis=0)
+    alone = np.isin(np.arange(len(whole)), segments[doubtful]) & (np.bincount(segments) == 1)
+    return np.where(alone, whole, recovery(segments, tables))
 
 
 def _merged(tables: Sequence[Ints]) -> Ints:

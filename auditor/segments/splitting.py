@@ -1,6 +1,6 @@
 """Splits the rows at their clearest valley, then each side again, until no valley is left."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,6 +15,9 @@ from auditor.separation import Proposal, has_ridge, least_rows, propose, propose
 SEARCHED_ROWS, JUDGED = 900, 4
 #: A quick search, which found as good segments in real tables as the separation test's own.
 FEW_CELL_COUNTS = (2, 4, 10)
+#: A valley that is missed costs most in a part with this share of the rows. If a cut there comes
+#: this near to counting, the full search follows, and so do refits.
+LARGE, NEARLY = 0.25, 0.6
 #: One group's best cut seldom reaches this normal score, or this depth.
 LEAST_SCORE, SHALLOWEST = 3.0, 0.35
 #: A larger part is not fitted with a mixture: a few components cannot single out a small group.
@@ -23,12 +26,23 @@ MOST_ROWS_FOR_MIXTURE = 500
 BLANKEST = 0.5
 
 
+class Parts(NamedTuple):
+    labels: Ints
+    #: The parts that other rows might well split.
+    doubtful: Ints
+
+
 class Judged(NamedTuple):
     score: float
     depth: float
     proposal: Proposal
     jittered: Floats
     side: Mask
+
+    @property
+    def clarity(self) -> float:
+        """1 or more for a valley that counts."""
+        return min(self.score / LEAST_SCORE, self.depth / SHALLOWEST)
 
     def is_bend(self, rows: Floats) -> bool:
         shown = min(len(self.jittered), SEARCHED_ROWS)
@@ -47,79 +61,75 @@ class Splitter:
     #: Partitions of the rows that the clusterers found, with -1 for rows that they did not see.
     candidates: Sequence[Ints] = ()
 
-    def parts(self, drawn: Mask, sought: Ints | None = None) -> Ints:
-        """A label for every row, from cuts that only the `drawn` rows have a say in.
+    def parts(self, drawn: Mask, sought: Parts | None = None) -> Parts:
+        """Divides all the rows by cuts that only the `drawn` ones have a say in.
 
-        The separation test has seen a valley, so the first cut stands. Given `sought` labels, the
-        search stops in parts that hold only one of them.
+        The separation test has seen a valley, so the first cut stands. Given `sought` parts, the
+        search stops where only one of them is left, unless that one is doubtful and still whole.
         """
-        labels = np.zeros(len(self.rows), int)
+        labels, doubtful = np.zeros(len(self.rows), int), []
         waiting = [np.r_[np.flatnonzero(drawn), np.flatnonzero(~drawn)]]
         while waiting:
             part = waiting.pop()
             if sought is not None:
-                held = np.bincount(sought[part], minlength=sought.max() + 1) / np.bincount(sought)
-                if np.count_nonzero(held > 1 / 3) < 2:
+                sizes = np.bincount(sought.labels)
+                held = np.bincount(sought.labels[part], minlength=len(sizes)) / sizes
+                if np.count_nonzero(held > 1 / 3) < 2 and not any(held[sought.doubtful] > 0.9):
                     continue
-            side = self._split(part, int(drawn[part].sum()), drawn.mean())
+            side, nearly = self._split(part, int(drawn[part].sum()), drawn.mean())
             if side is not None:
                 labels[part[side]] = labels.max() + 1
                 waiting += [part[side], part[~side]]
-        return labels
+            elif nearly:
+                doubtful.append(labels[part[0]])
+        return Parts(labels, np.array(doubtful, int))
 
-    def _split(self, part: Ints, drawn: int, share: float) -> Mask | None:
-        """One side of the part. Its first `drawn` rows decide, which are this share of it."""
-        first, least = len(part) == len(self.rows), share * self.least
+    def _split(self, part: Ints, drawn: int, share: float) -> tuple[Mask | None, bool]:
+        """One side of the part, or whether it is large and nearly had a valley.
+
+        Its first `drawn` rows decide, which are this share of it.
+        """
+        first, large = len(part) == len(self.rows), len(part) >= LARGE * len(self.rows)
         # A stream for each part, so that what happens in one cannot change another.
         rows, rng = self.rows[part], np.random.default_rng(drawn)
         known = (np.isnan(rows).mean(axis=0) <= BLANKEST) | first
-        if drawn < max(2 * least, FEWEST_IN_COMPONENT) or not known.any():
-            return None
-        design = (
-            self.design if first else self.design.keeping(known).within(rows[:SEARCHED_ROWS, known])
+        if drawn < max(2 * share * self.least, FEWEST_IN_COMPONENT) or not known.any():
+            return None, False
+        rows, design = rows[:, known], self.design.keeping(known)
+        design, blank = (
+            design if first else design.within(rows[:SEARCHED_ROWS]),
+            np.isnan(rows).mean(),
         )
-        blank = np.isnan(rows[:, known]).mean()
-        rows = fill_blanks(rows[:, known], rows[:drawn, known], design, rng)
+        rows = fill_blanks(rows, rows[:drawn], design, rng)
         # Many columns for the rows, like many blanks, make gaps of their own. A refit is allowed
         # for its fewer rows, and a little more, or borders at the limit would seem to vanish.
         doubt = share**1.5 * (1 + rows.shape[1] / drawn + 2 * blank)
-        searched, unclear = min(drawn, SEARCHED_ROWS), []
-        for proposals in self._searches(
-            part[:searched], rows[:searched], design, least / drawn, first, rng
-        ):
-            judged = [_judge(proposal, rows, drawn, doubt, rng) for proposal in proposals[:JUDGED]]
-            for cut in sorted(judged, key=lambda cut: -cut.score):
-                if min(cut.side.sum(), (~cut.side).sum()) < self.least:
-                    continue
-                clear = cut.score >= LEAST_SCORE and cut.depth >= SHALLOWEST
-                if clear and not cut.is_bend(rows):
-                    return cut.side
-                unclear.append(cut)
-        if drawn <= MOST_ROWS_FOR_MIXTURE and blank < BLANKEST / 5:
-            between = split_by_mixture(rows, drawn, design, least)
-            if between is not None:
-                return between
-        if not (first and unclear):
-            return None
-        unclear.sort(key=lambda cut: -cut.score)
-        return next((cut for cut in unclear if not cut.is_bend(rows)), unclear[0]).side
+        searched = rows[: min(drawn, SEARCHED_ROWS)]
+        least = least_rows(share * self.least / drawn, len(searched))
+        tried: list[Judged] = []
 
-    def _searches(
-        self,
-        part: Ints,
-        rows: Floats,
-        design: Design,
-        smallest: float,
-        first: bool,
-        rng: np.random.Generator,
-    ) -> Iterator[list[Proposal]]:
-        """Proposals in the order in which they are tried. The clusterers vary with the seed, so
-        their partitions are used only where the search finds nothing."""
-        least = least_rows(smallest, len(rows))
-        yield propose(rows, design, least, rng, FEW_CELL_COUNTS)
-        if first:
-            yield propose(rows, design, least, rng)
-        yield propose_between([each[part] for each in self.candidates], rows, design, least, rng)
+        def clear_side(proposals: list[Proposal]) -> Mask | None:
+            judged = [_judge(proposal, rows, drawn, doubt, rng) for proposal in proposals[:JUDGED]]
+            judged = [cut for cut in judged if min(cut.side.sum(), (~cut.side).sum()) >= self.least]
+            tried.extend(judged := sorted(judged, key=lambda cut: -cut.score))
+            return next(
+                (cut.side for cut in judged if cut.clarity >= 1 and not cut.is_bend(rows)), None
+            )
+
+        side = clear_side(propose(searched, design, least, rng, FEW_CELL_COUNTS))
+        nearly = large and any(cut.clarity >= NEARLY for cut in tried)
+        if side is None and (first or nearly):
+            side = clear_side(propose(searched, design, least, rng))
+        if side is None:
+            # The clusterers vary with the seed, so they are heard only where the search fails.
+            offered = [labels[part[: len(searched)]] for labels in self.candidates]
+            side = clear_side(propose_between(offered, searched, design, least, rng))
+        if side is None and drawn <= MOST_ROWS_FOR_MIXTURE and blank < BLANKEST / 5:
+            side = split_by_mixture(rows, drawn, design, share * self.least)
+        if side is None and first and tried:
+            tried.sort(key=lambda cut: -cut.score)
+            side = next((cut for cut in tried if not cut.is_bend(rows)), tried[0]).side
+        return side, nearly
 
 
 def _judge(

@@ -8,7 +8,7 @@ from auditor._utils.arrays import Floats, Ints
 from auditor._utils.geometry import consecutive, means, squared_distances
 from auditor.segments.fitting import fit_prototypes
 from auditor.segments.records import Level, Segmentation
-from auditor.segments.recurrence import recovery, recurring
+from auditor.segments.recurrence import recovery, recurring, stability
 from auditor.segments.shaping import Shaping
 from auditor.segments.splitting import Splitter
 
@@ -20,10 +20,10 @@ def grow_segments(
     rows, sample = shaping.filled, shaping.features.matrix
     offered = [labels[shaping.places] for labels in candidates]
     splitter = Splitter(sample[shaping.places], shaping.design, smallest * len(rows), offered)
-    parts = splitter.parts(np.ones(len(rows), bool))
+    parts, doubtful = found = splitter.parts(np.ones(len(rows), bool))
     if not parts.any():
         return Segmentation.whole(len(sample))
-    finest, refits = recurring(splitter, parts)
+    finest, refits = recurring(splitter, found)
     levels = _ward_levels(rows, finest[parts])
     level = levels[min(most or len(levels) + 1, len(levels) + 1) - 2]
     prototypes = fit_prototypes(rows, finest[parts], shaping.design).renumbered(level)
@@ -31,18 +31,21 @@ def grow_segments(
     if len(before) < 2:
         return Segmentation.whole(len(sample))
 
-    stability = recovery(level[finest], refits)
+    each = stability(level[finest], refits, doubtful)
+    # With a limit on their number, finer splits would be merged again.
+    stable = (recovery(level[finest], refits) if most == len(before) else each)[before]
     tree = {}
     for coarser in levels[: level.max()]:
         branch = coarser[np.unique(level, return_index=True)[1]][before]
         branches = sorted(tuple(np.flatnonzero(branch == at).tolist()) for at in set(branch))
-        least = stability[before] if coarser is level else recovery(coarser[finest], refits)
+        least = stable if coarser is level else recovery(coarser[finest], refits)
         tree[len(branches)] = Level(tuple(branches), float(least.min()))
     tree.pop(1, None)
     # Three groups just under the smallest segment cannot be parted either.
     at_limit = float(np.mean(np.bincount(parts)[parts] < 3 * splitter.least))
-    stable = tuple(stability[before].tolist())
-    return Segmentation(labels, stable, segmenter, tuple(tree.values()), at_limit=at_limit)
+    return Segmentation(
+        labels, tuple(stable.tolist()), segmenter, tuple(tree.values()), at_limit=at_limit
+    )
 
 
 def _ward_levels(rows: Floats, segments: Ints) -> list[Ints]:
