@@ -18,6 +18,8 @@ from auditor.structure.clusterers.task import Found, Task
 
 #: Labels settle in about twenty rounds. The rest allows for long chains.
 MOST_ROUNDS = 100
+#: The last few rows on a border take as many rounds again, and move no figure.
+UNSETTLED = 0.005
 
 _generator_in_use = threading.Lock()
 
@@ -60,7 +62,7 @@ def label_propagation(task: Task) -> Found:
         strength = votes.data + rng.random(votes.nnz) / 4
         most = np.maximum.reduceat(strength, votes.indptr[:-1]).repeat(np.diff(votes.indptr))
         wanted = votes.indices[strength == most]
-        if np.array_equal(wanted, labels):
+        if np.mean(wanted != labels) <= UNSETTLED:
             break
         labels = consecutive(np.where(rng.random(rows) < 0.5, wanted, labels))
     return Found(labels, {})
