@@ -99,7 +99,7 @@ def find_formulas(values: Floats, numbers: Ints) -> dict[int, Ints]:
         rows = scale[:, among][~np.isnan(scale[:, among]).any(axis=1)]
         if len(among) < 3 or len(rows) < ROWS_A_TERM * len(among):
             continue
-        among, rows = numbers[among[varying(rows)]], rows[:, varying(rows)]
+        places, rows = numbers[among[varying(rows)]], rows[:, varying(rows)]
         spread, terms = covariance(standardised(rows)), list[int]()
         # A result is more widely spread than its terms, so it comes after them.
         for at in np.argsort(np.abs(rows - rows.mean(axis=0)).mean(axis=0)).tolist():
@@ -107,7 +107,7 @@ def find_formulas(values: Floats, numbers: Ints) -> dict[int, Ints]:
             if 1 - slopes @ spread[terms, at] > EXACT:
                 terms.append(at)
             elif np.count_nonzero(used := np.abs(slopes) > LEAST_SLOPE) > 1:
-                found[int(among[at])] = np.sort(among[terms][used])
+                found[int(places[at])] = np.sort(places[terms][used])
     return found
 
 
