@@ -25,8 +25,8 @@ def refuse_address(given: str, what: str) -> None:
     if _ADDRESS.search(given) and not os.path.lexists(given) and not any(files):
         raise InputError(
             f"{what} names no local file. It looks like a URL or a connection string, so it is not "
-            "repeated here. Download the file or, for a table in a database, give auditor.audit "
-            "an ibis table or a Spark DataFrame."
+            "repeated here. Download the file or, for a table in a database, put the connection "
+            "string in an environment variable and name that with --connection-env."
         )
 
 

@@ -22,12 +22,12 @@ def contained() -> Iterator[None]:
             del os.environ[name]
 
 
-def extra(module: str, name: str, needed_by: str) -> ModuleType:
+def extra(module: str, name: str, needed_by: str, package: str | None = None) -> ModuleType:
     """Imports a library that only the extra of this name installs, or says how to get it."""
     try:
         return import_module(module)
     except ImportError:
         raise InputError(
             f"{needed_by} takes {module} to read. Install auditor with its `{name}` extra, or run "
-            f"`pip install {module}`."
+            f"`pip install {package or module}`."
         ) from None

@@ -31,7 +31,7 @@ def place(baseline: Baseline, table: Table) -> Placing:
     ignored = {c.name for c in table.columns if c.reason in LEFT_OUT or c.name == table.labels}
     if baseline.segmenter is None:
         return _by_profiles(baseline, table, ignored)
-    extract, plans = table.origin.extract, baseline.segmenter.plans
+    extract, plans = table.origin.at_hand, baseline.segmenter.plans
     absent = {plan.source for plan in plans if extract.find(plan.source) in (None, *ignored)}
     placed = baseline.segmenter.place(extract.rows_at(table.origin.positions, plans, absent))
     frame = placed.frame[[plan.name for plan in plans if plan.source not in absent]]

@@ -124,6 +124,7 @@ def _starter(table: "Table", source: str, schema: Path, values: Mapping[str, Any
         path = Path(os.path.relpath(source, schema.parent)).as_posix()
     except ValueError:  # on Windows, no relative path leads to another drive
         path = Path(source).absolute().as_posix()
+    path = source if "connection_env" in values else path
     return STARTER.format(
         tables='# tables = ["data.csv"]' if source == STREAM else f"tables = {_toml([path])}",
         schema=_toml(schema.name),

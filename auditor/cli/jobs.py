@@ -87,6 +87,7 @@ def _require_row_format(target: str) -> None:
 def short_name(source: str, values: Mapping[str, Any]) -> str:
     path = Path("stdin" if source == STREAM else source)
     stem = (path.with_suffix("") if path.suffix in COMPRESSED else path).stem
+    stem = source if "connection_env" in values else stem
     # One workbook or database may be listed once for each of its tables.
     name = "-".join(filter(None, [stem, values.get("sheet"), values.get("table")]))
     return "".join("_" if character in r'\/:*?"<>|' else character for character in name)

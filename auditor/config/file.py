@@ -68,7 +68,7 @@ def load_config(path: Path | None = None) -> Config:
     if not isinstance(content, dict):
         raise InputError(f"{path} has no [tool.auditor] table.")
     require_shape(content, SHAPE | {"tables": list[str | dict]}, str(path))  # type: ignore[type-arg]
-    tables = tuple(_table(entry, path) for entry in content.pop("tables", []))
+    tables = tuple(_table(entry, path, content) for entry in content.pop("tables", []))
     return Config(path, _anchored(content, path.parent), tables)
 
 
@@ -77,12 +77,15 @@ def _section(path: Path) -> Any:
     return content.get("tool", {}).get("auditor") if path.name == PYPROJECT.name else content
 
 
-def _table(entry: str | dict[str, Any], config: Path) -> tuple[str, Mapping[str, Any]]:
+def _table(
+    entry: str | dict[str, Any], config: Path, shared: Mapping[str, Any]
+) -> tuple[str, Mapping[str, Any]]:
     keys = {"path": entry} if isinstance(entry, str) else entry
     require_shape(keys, SHAPE | {"path": str}, f"{config}, [[tables]]")
     if "path" not in keys:
         raise InputError(f"{config}: every [[tables]] entry needs a path.")
-    return _within(config.parent, keys.pop("path")), _anchored(keys, config.parent)
+    source, is_file = keys.pop("path"), "connection_env" not in {*keys, *shared}
+    return _within(config.parent, source) if is_file else source, _anchored(keys, config.parent)
 
 
 def _anchored(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:

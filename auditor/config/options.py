@@ -69,6 +69,9 @@ READING = {
     "encoding": Option(str, "NAME", "the text encoding, such as utf-8 or cp1252"),
     "sheet": Option(str, "NAME", "the sheet of a workbook"),
     "table": Option(str, "NAME", "the table of a DuckDB database"),
+    "connection_env": Option(
+        str, "VARIABLE", "read TABLE from the database whose URL this environment variable holds"
+    ),
     "decimal": Option(str, "MARK", "the decimal mark: . or ,"),
     "date_order": Option(str, "dmy|mdy", "whether 01/02/2024 has the day or the month first"),
     "header_row": Option(int, "N", "the row with the column names, from 1; 0 if there is none"),

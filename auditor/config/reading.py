@@ -20,6 +20,8 @@ class ReadOptions:
     sheet: str | None = None
     #: The table or view of a DuckDB database, as `name` or `schema.name`.
     table: str | None = None
+    #: The environment variable with a database's URL. The source is then a table's name.
+    connection_env: str | None = None
     #: The decimal mark, "." or ",".
     decimal: str | None = None
     #: How to read 01/02/2024: "dmy" or "mdy".
@@ -45,6 +47,18 @@ class ReadOptions:
                 raise InputError(
                     f"--encoding {self.encoding!r} is not known. Try utf-8, utf-16 or cp1252."
                 ) from None
+        if self.connection_env is not None:
+            if not self.connection_env.isidentifier():
+                # It is likely to be the connection string itself, so it is not repeated.
+                raise InputError(
+                    "--connection-env takes the name of an environment variable, such as "
+                    "WAREHOUSE_URL, without a $ and not its value."
+                )
+            if self.table is not None or self.sheet is not None:
+                raise InputError(
+                    "With --connection-env, name the table in place of a file, as in "
+                    "`shop.customers`. --table and --sheet are for files."
+                )
         if self.decimal not in (None, ".", ","):
             raise InputError(f"--decimal must be '.' or ',', not {self.decimal!r}.")
         if self.date_order not in (None, "dmy", "mdy"):

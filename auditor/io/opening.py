@@ -14,6 +14,7 @@ from auditor._utils.addresses import refuse_address
 from auditor._utils.text import printable
 from auditor.config import ReadOptions
 from auditor.errors import InputError
+from auditor.io.connections import open_connected
 from auditor.io.database import open_database
 from auditor.io.delimited import open_delimited
 from auditor.io.frames import open_frame, open_lazy_frame
@@ -62,6 +63,8 @@ def open_source(source: object, options: ReadOptions) -> Source:
         opened = _open_object(source)
     else:
         refuse_address(os.fspath(source), "The table")
+        if options.connection_env is not None:
+            return open_connected(os.fspath(source), options.connection_env)
         try:
             opened = _open_named(os.fspath(source), options)
         except OSError as error:

@@ -12,7 +12,7 @@ from auditor._utils.arrays import Floats
 from auditor._utils.text import quoted_listing
 from auditor.config import ReadOptions
 from auditor.errors import InputError
-from auditor.io import BLANKS, is_text
+from auditor.io import BLANKS, Batch, is_text
 from auditor.table.clocks import NUMERIC_CLOCKS, are_times, read_times
 from auditor.table.dates import MINUTES, microseconds, plain_dates, read_clocks, read_dates
 from auditor.table.hints import Hint, is_named_like_a_date, name_hint
@@ -327,6 +327,14 @@ def _date_order(name: str, survey: Survey, given: str | None, shown: str | None)
     if counts["swappable"] and not (given or shown):
         raise _UnclearError(_DAY_OR_MONTH.format(name, "01/02/2024"))
     return given or shown or "dmy"
+
+
+def convert_batch(conversions: Mapping[int, Conversion], batch: Batch) -> Batch:
+    if not conversions:
+        raise InputError("Every cell of the table is blank.")
+    return Batch(
+        batch.start, [convert(batch.cells[i], conversion) for i, conversion in conversions.items()]
+    )
 
 
 def convert(cells: pa.Array, conversion: Conversion) -> pa.Array:

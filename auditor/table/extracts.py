@@ -122,7 +122,9 @@ class Origin:
     """Where an audited table came from and how it was typed."""
 
     extract: Extract
-    #: The position in the source of each row of the sample.
+    #: The rows that the sample was taken from: the same, or those that a warehouse has drawn.
+    at_hand: Extract
+    #: The position among those of each row of the sample.
     positions: Ints
     plans: Mapping[str, Plan]
     #: The columns that may serve as a key, the best first.

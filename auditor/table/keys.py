@@ -1,15 +1,27 @@
 """The column that the segments file joins on. Its cells are taken just as the source has them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from auditor._utils.arrays import Ints
 from auditor._utils.text import listing
 from auditor.errors import InputError
-from auditor.io import Batch, Keys, Rows, Source, are_plain_integers, needs_guard, plain
+from auditor.io import (
+    Batch,
+    Keys,
+    Rows,
+    Source,
+    Warehouse,
+    WarehouseSource,
+    are_plain_integers,
+    needs_guard,
+    plain,
+)
 from auditor.table.hints import Hint, name_hint
 from auditor.table.kinds import Plan
 from auditor.table.records import IGNORED, PROFILED, SHOWN_ROWS, Kind, RowKey
@@ -50,13 +62,30 @@ def named_key(source: Source, stored: Rows, name: str, blanks: int) -> RowKey:
 
 def _checked(source: Source, stored: Rows, name: str) -> tuple[RowKey, int, list[int]]:
     """The column as a key, how many of its rows repeat a value, and the numbers of a few."""
-    column = stored.transform(partial(_column, source.columns.index(name), source.typed))
-    repeats, positions, traits = count_repeats(column, partial(_hashes, name), _traits)
+    place = source.columns.index(name)
+    column = stored.transform(partial(_column, place, source.typed))
+    if isinstance(source, WarehouseSource):
+        repeats, positions, traits = _checked_in_sql(source.warehouse, place)
+    else:
+        repeats, positions, traits = count_repeats(column, partial(_hashes, name), _traits)
     guarded, integers = zip(*traits, strict=True)
     # A text file has no types, and whoever loads it will get integers for such keys.
     cells = partial(_cells, not source.typed and all(integers))
     key = RowKey(name, lambda: column.map(cells), any(guarded))
     return key, repeats, source.set_aside.row_numbers(positions[:SHOWN_ROWS]).tolist()
+
+
+def _checked_in_sql(warehouse: Warehouse, place: int) -> tuple[int, Ints, Iterable[Any]]:
+    column = warehouse.columns[place]
+    with warehouse.unchanging():
+        repeats, positions = warehouse.repeats([column], SHOWN_ROWS)
+        guarded = False
+        if column.type().is_string():
+            # No formula starts with a letter or a digit, so such keys need not be fetched.
+            keys = warehouse.select([column])
+            odd = warehouse.stream(keys.filter(keys.v0.re_search("^[^0-9A-Za-z]")))
+            guarded = any(needs_guard(cells) for [cells] in odd)
+    return repeats, positions, [(guarded, False)]
 
 
 def _column(place: int, typed: bool, batch: Batch) -> Batch:

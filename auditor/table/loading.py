@@ -8,24 +8,25 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from auditor._utils.imports import contained
 from auditor._utils.names import is_nameless
 from auditor._utils.text import quoted_listing
 from auditor.config import ReadOptions, Roles
 from auditor.errors import InputError
 from auditor.io import Batch, Cells, Rows, Source, open_source
 from auditor.table import quality
-from auditor.table.conversion import Conversion, choose_conversions, convert
+from auditor.table.census import Census, contracts
+from auditor.table.conversion import Conversion, choose_conversions, convert_batch
 from auditor.table.extracts import Extract, Origin, untidy_columns
 from auditor.table.flags import with_flags
 from auditor.table.frames import to_frame
 from auditor.table.keys import first_unique, key_candidates, named_key
 from auditor.table.kinds import LEVELLED, Plan, plan_column
 from auditor.table.parsing import parse_batch, shorten_batch
-from auditor.table.records import IGNORED, PROFILED, UNCHOSEN, Column, Kind, Table, Violation
+from auditor.table.records import IGNORED, PROFILED, UNCHOSEN, Column, Kind, Table
 from auditor.table.roles import Instructions, instructions
 from auditor.table.sampling import draw, shuffled
 from auditor.table.survey import Survey, survey_batch, survey_parsed
+from auditor.table.warehouse import census_of
 
 #: A column with more levels than this may list people or small places, so none is published.
 #: The states of the USA and the countries of Europe stay below it.
@@ -44,22 +45,32 @@ def read_table(
 
     `schema` is the path of a pandera YAML file, a DataFrameSchema or a DataFrameModel.
     """
-    contract = None if schema is None else _contracts().load_contract(schema)
+    contract = None if schema is None else contracts().load_contract(schema)
     opened = open_source(source, options)
     told = instructions(opened, options.kinds, roles)
-    stored = Rows.of(opened)
-    raw = parsed = stored.plain(opened.columns).view(shorten_batch)
+    ignored = {name for name, reason in told.unused.items() if reason == IGNORED}
+    with census_of(opened, ignored, seed) as census:
+        return _read(census, options, told, contract, seed)
+
+
+def _read(
+    census: Census, options: ReadOptions, told: Instructions, contract: Any, seed: int
+) -> Table:
+    opened, stored = census.source, census.stored
+    raw = parsed = census.at_hand.plain(opened.columns).view(shorten_batch)
     if opened.parsed:
         unkept = Rows.of(replace(opened, parsed=False)).plain(opened.columns)
         parsed = unkept.view(shorten_batch).transform(parse_batch)
 
-    total, surveys = _survey(opened, parsed)
-    conversions = _conversions(opened, surveys, options, told)
+    surveyed, surveys = _survey(opened, parsed)
+    choose = partial(_conversions, opened, options=options, told=told)
+    census.complete(surveyed, surveys, choose)
+    total, conversions = census.total, choose(surveys)
     if any(_needs_spellings(surveys[name], how) for name, how in conversions.items()):
         parsed.release()
         parsed = raw
     places = {opened.columns.index(name): how for name, how in conversions.items()}
-    converted = parsed.transform(partial(_convert_batch, places))
+    converted = parsed.transform(partial(convert_batch, places))
     drawn, positions, digest = draw(converted, seed)
     if not drawn:
         raise InputError(f"Every cell of {opened.name} is blank.")
@@ -68,18 +79,15 @@ def read_table(
     place_of = {name: place for place, name in enumerate(conversions)}
     for_plans = partial(_selected, [place_of[plan.source] for plan in plans])
     rows, sample = converted.view(for_plans), for_plans(Batch(0, drawn)).cells
-    counts = quality.count(rows, plans)
+    counts = census.count(rows, plans)
+    if census.at_hand is not stored:
+        every = stored.plain(opened.columns).view(shorten_batch)
+        rows = every.transform(partial(convert_batch, places)).view(for_plans)
     _check_usable(opened.name, plans, counts)
     blanks = counts.blanks.tolist()
     columns = tuple(_column(plan, blank, told) for plan, blank in zip(plans, blanks, strict=True))
 
-    def check(contract: Any) -> tuple[Violation, ...]:
-        found: tuple[Violation, ...] = _contracts().check_contract(
-            contract, opened, stored, total, plans, columns
-        )
-        return found
-
-    violations = check(contract) if contract else ()
+    violations = census.check(contract, plans, columns) if contract else ()
     named = told.key and named_key(
         opened, stored, told.key, next(c.blanks for c in columns if c.name == told.key)
     )
@@ -93,6 +101,8 @@ def read_table(
     if told.labels and _is_private(next(plan for plan in plans if plan.name == told.labels)):
         frame[told.labels] = _numbered_classes(frame[told.labels])
     errors = {name: survey.counts["errors"] for name, survey in surveys.items()}
+    findings = quality.findings(plans, counts, total, opened.set_aside.counts, errors)
+    content = [*conversions], total, digest, *census.digest
     return Table(
         name=opened.name,
         rows=total,
@@ -106,25 +116,19 @@ def read_table(
         labels=told.labels,
         entity=told.entity,
         violations=violations,
-        findings=tuple(quality.findings(plans, counts, total, opened.set_aside.counts, errors)),
-        fingerprint=hashlib.sha256(repr(([*conversions], total, digest)).encode()).hexdigest()[:16],
+        findings=(*census.findings, *findings),
+        fingerprint=hashlib.sha256(repr(content).encode()).hexdigest()[:16],
         outlier_rows=counts.outlier_rows,
-        check=lambda schema: check(_contracts().load_contract(schema)),
+        check=lambda schema: census.check(contracts().load_contract(schema), plans, columns),
         origin=Origin(
             Extract(opened, stored, options),
+            Extract(opened, census.at_hand, options),
             positions[order],
             {plan.name: plan for plan in plans},
             (told.key,) if told.key else tuple(candidates),
             untidy_columns(plans, sample, surveys),
         ),
     )
-
-
-def _contracts() -> Any:
-    # pandera takes a quarter of a second to import, which only a contract should cost.
-    with contained():
-        from auditor.table import contract
-    return contract
 
 
 def _survey(source: Source, rows: Rows) -> tuple[int, dict[str, Survey]]:
@@ -163,14 +167,6 @@ def _conversions(
 def _needs_spellings(survey: Survey, conversion: Conversion) -> bool:
     """Whether batches were parsed as values that the column as a whole turned out not to hold."""
     return bool(survey.counts["parsed"] and (conversion.form == "text" or conversion.strays))
-
-
-def _convert_batch(conversions: dict[int, Conversion], batch: Batch) -> Batch:
-    if not conversions:
-        raise InputError("Every cell of the table is blank.")
-    return Batch(
-        batch.start, [convert(batch.cells[i], conversion) for i, conversion in conversions.items()]
-    )
 
 
 def _plans(

@@ -36,7 +36,7 @@ class Counts:
 
 def count(rows: Rows, plans: Sequence[Plan]) -> Counts:
     repeats, parts = rows.tally(
-        partial(_content_keys, plans), _repeats, partial(_count_batch, plans)
+        partial(_content_keys, plans), _repeats, partial(count_batch, plans)
     )
     by_column, extreme = zip(*parts, strict=True)
     blanks, placeholders, infinities, outliers, unlisted = np.sum(by_column, axis=0)
@@ -52,7 +52,8 @@ def _repeats(part: Tally) -> int:
     return int(part.counts.sum()) - len(part.counts)
 
 
-def _count_batch(plans: Sequence[Plan], batch: Batch) -> tuple[Ints, int]:
+def count_batch(plans: Sequence[Plan], batch: Batch) -> tuple[Ints, int]:
+    """The arrays of `Counts` as the rows of one, and the number of rows with an extreme."""
     counts = np.zeros((5, len(plans)), np.int64)
     blanks, placeholders, infinities, outliers, unlisted = counts
     extreme_rows = np.zeros(batch.size, bool)

@@ -3,7 +3,7 @@
 import copy
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -15,8 +15,15 @@ import pandera.pandas as pandera
 from auditor._utils.names import tidy_name
 from auditor.errors import InputError
 from auditor.io import Batch, Keys, Rows, Source
+from auditor.table.census import Census
 from auditor.table.contract.declared import as_declared, as_stored
-from auditor.table.contract.failures import Failure, unique_failure, unique_sets, validated
+from auditor.table.contract.failures import (
+    Failure,
+    matching,
+    unique_failure,
+    unique_sets,
+    validated,
+)
 from auditor.table.contract.schemas import ROW_CHECKS, Contract, every_check
 from auditor.table.kinds import Plan
 from auditor.table.records import SHOWN_ROWS, Column, Violation
@@ -27,7 +34,7 @@ Reader = Callable[[Batch], tuple[pd.DataFrame, list[Failure]]]
 
 
 @dataclass(frozen=True)
-class _Read:
+class Read:
     """One of the source's columns."""
 
     place: int
@@ -36,55 +43,51 @@ class _Read:
 
 
 def check_contract(
-    contract: Contract,
-    source: Source,
-    stored: Rows,
-    total: int,
-    plans: Sequence[Plan],
-    columns: Sequence[Column],
+    contract: Contract, census: Census, plans: Sequence[Plan], columns: Sequence[Column]
 ) -> tuple[Violation, ...]:
-    """Every violation by the `total` rows of `stored`, which are the source's own cells."""
-    schema = contract.schema
+    return violations(check_rows(contract, census, plans, census.stored), census.source, columns)
+
+
+def check_rows(
+    contract: Contract, census: Census, plans: Sequence[Plan], stored: Rows
+) -> list[Failure]:
+    """Every failure among the rows of `stored`, which are the source's own cells."""
+    schema, source = contract.schema, census.source
     if source.frame is not None and not contract.reads_cells:
-        failures = validated(schema, source.frame)[1]
-    elif schema.index is not None:
+        return validated(schema, source.frame)[1]
+    if schema.index is not None:
         raise InputError("The schema's `index` needs a pandas frame. Make the index a column.")
+    reads = columns_read(schema, census, plans)
+    if source.typed and not contract.reads_cells:
+        read: Reader = partial(stored_frame, reads, source.dtypes)
     else:
-        reads = _reads(schema, source, plans, columns)
-        if source.typed and not contract.reads_cells:
-            read: Reader = partial(_stored_frame, reads, source.dtypes)
-        else:
-            schema, declared = _without_types(schema, [*reads])
-            read = partial(_declared_frame, reads, declared)
-        failures = _in_batches(schema, read, stored, total)
-        names = [name for name in map(tidy_name, source.names) if name]
-        if schema.unique_column_names and len(set(names)) < len(names):
-            failures.append(Failure(None, "unique_column_names"))
-    private = {column.name for column in columns if not column.described}
-    return tuple(_violations(failures, source, private))
+        schema, declared = _without_types(schema, [*reads])
+        read = partial(_declared_frame, reads, declared)
+    failures = in_batches(schema, read, stored, census.total)
+    names = [name for name in map(tidy_name, source.names) if name]
+    if schema.unique_column_names and len(set(names)) < len(names):
+        failures.append(Failure(None, "unique_column_names"))
+    return failures
 
 
-def _reads(
-    schema: pandera.DataFrameSchema,
-    source: Source,
-    plans: Sequence[Plan],
-    columns: Sequence[Column],
-) -> dict[Any, _Read]:
+def columns_read(
+    schema: pandera.DataFrameSchema, census: Census, plans: Sequence[Plan]
+) -> dict[Any, Read]:
     """The columns to check, each under the name that the schema has for it."""
-    keys = {tidy_name(key): key for key in schema.columns}
+    source, keys = census.source, {tidy_name(key): key for key in schema.columns}
     places = {name: place for place, name in enumerate(source.columns)}
     return {
-        keys.get(plan.name, plan.name): _Read(
-            places[plan.name], plan, bool(c.blanks or plan.tick_box)
+        keys.get(plan.name, plan.name): Read(
+            places[plan.name], plan, plan.name in census.with_nulls
         )
-        for plan, c in zip(plans, columns, strict=True)
+        for plan in plans
         # To pandera, an index is no column.
         if not plan.answer and (source.kinds.get(plan.name) != "key" or plan.name in keys)
     }
 
 
-def _stored_frame(
-    reads: Mapping[Any, _Read], dtypes: Mapping[str, str], batch: Batch
+def stored_frame(
+    reads: Mapping[Any, Read], dtypes: Mapping[str, str], batch: Batch
 ) -> tuple[pd.DataFrame, list[Failure]]:
     columns = {
         key: as_stored(batch.cells[read.place], dtypes.get(read.plan.name), read.has_blanks)
@@ -104,8 +107,7 @@ def _without_types(
     for key, column in schema.columns.items():
         typed = copy.copy(column)
         typed.dtype, column.dtype, column.coerce = schema.dtype or column.dtype, None, False
-        matching = (name for name in names if re.match(str(key), str(name)))
-        for name in matching if column.regex else [key]:
+        for name in matching(key, column, names):
             declared[name].append(typed)
     # A check on the whole frame may look at any column, and else only the declared ones matter.
     declared |= {
@@ -119,7 +121,7 @@ def _without_types(
 
 
 def _declared_frame(
-    reads: Mapping[Any, _Read], declared: Mapping[Any, Sequence[Any]], batch: Batch
+    reads: Mapping[Any, Read], declared: Mapping[Any, Sequence[Any]], batch: Batch
 ) -> tuple[pd.DataFrame, list[Failure]]:
     columns: dict[Any, Any] = dict.fromkeys(reads, np.zeros(batch.size, bool))
     failures = []
@@ -133,7 +135,7 @@ def _declared_frame(
     return pd.DataFrame(columns), failures
 
 
-def _in_batches(
+def in_batches(
     schema: pandera.DataFrameSchema, read: Reader, stored: Rows, total: int
 ) -> list[Failure]:
     parts = list(stored.map(partial(_check_batch, schema, read, total)))
@@ -181,9 +183,10 @@ def _row_hashes(
     return mix(np.asarray(pd.util.hash_pandas_object(frame, index=False) + 1, np.uint64))
 
 
-def _violations(
-    failures: Iterable[Failure], source: Source, private: set[str]
-) -> Iterator[Violation]:
+def violations(
+    failures: Iterable[Failure], source: Source, columns: Sequence[Column]
+) -> tuple[Violation, ...]:
+    found, private = [], {column.name for column in columns if not column.described}
     gathered: dict[tuple[str | None, str], list[Failure]] = defaultdict(list)
     for failure in failures:
         column = None if failure.column is None else tidy_name(failure.column)
@@ -194,4 +197,6 @@ def _violations(
         count = sum(part.count for part in parts if len(part.rows)) or 1
         if column in private and not check.startswith("dtype("):
             check = re.sub(r"\(.*\)", "", check, flags=re.DOTALL)  # `isin([...])` lists values
-        yield Violation(column, check, count, tuple(source.set_aside.row_numbers(rows).tolist()))
+        numbers = source.set_aside.row_numbers(rows).tolist()
+        found.append(Violation(column, check, count, tuple(numbers)))
+    return tuple(found)

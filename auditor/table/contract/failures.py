@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -84,12 +84,15 @@ def validated(
     return frame, list(failures.values())
 
 
+def matching(key: Any, column: pandera.Column, names: Iterable[Any]) -> list[Any]:
+    """The names to which the schema's entry under this key applies."""
+    return [n for n in names if (re.match(str(key), str(n)) if column.regex else n == key)]
+
+
 def unique_sets(schema: pandera.DataFrameSchema, frame: pd.DataFrame) -> Iterator[list[Any]]:
     """The frame's columns, alone or together, whose values must not repeat."""
     for key, column in schema.columns.items():
-        for name in frame.columns if column.unique else ():
-            if re.match(str(key), str(name)) if column.regex else name == key:
-                yield [name]
+        yield from ([name] for name in matching(key, column, frame.columns) if column.unique)
     joint: list[Any] = list(schema.unique or [])
     for names in joint if any(isinstance(names, list) for names in joint) else [joint]:
         if present := [name for name in names if name in frame.columns]:
@@ -127,13 +130,17 @@ def _failure(error: SchemaError, index: pd.Index) -> Failure:
         column = "index"
     if reason is Reason.INVALID_COLUMN_NAME:
         return Failure(column, "column is missing")
-    label = check if isinstance(check, str) else getattr(check, "error", None) or check.name
-    label = printable(re.sub(r"^(coerce_)?dtype\('(.*)'\)$", r"dtype(\2)", str(label))[:200])
+    label = label_of(check)
     if reason is Reason.CHECK_ERROR:
         return Failure(
             column, f"{label} could not run ({str(error.failure_cases).partition('(')[0]})"
         )
     return Failure(column, label, _rows(error, index))
+
+
+def label_of(check: Any) -> str:
+    label = check if isinstance(check, str) else getattr(check, "error", None) or check.name
+    return printable(re.sub(r"^(coerce_)?dtype\('(.*)'\)$", r"dtype(\2)", str(label))[:200])
 
 
 def _rows(error: SchemaError, index: pd.Index) -> Ints:

@@ -235,3 +235,10 @@ def test_a_starter_of_the_first_release_still_passes_on_any_source(tmp_path):
     for source in frame, tmp_path / "t.parquet":
         assert not read_table(source, schema=tmp_path / "s.yaml").violations
     assert read_table(frame.assign(kids=-frame.kids), schema=tmp_path / "s.yaml").violations
+
+
+def test_a_placeholder_code_does_not_make_stored_integers_floats(tmp_path):
+    pd.DataFrame({"age": [*range(20, 60), -999, -999]}).to_parquet(tmp_path / "t.parquet")
+    schema = pandera.DataFrameSchema({"age": pandera.Column(int)})
+    table = read_table(tmp_path / "t.parquet", schema=schema)
+    assert (table.columns[0].blanks, table.violations) == (2, ())
