@@ -70,13 +70,17 @@ class Splitter:
         labels, doubtful = np.zeros(len(self.rows), int), []
         waiting = [np.r_[np.flatnonzero(drawn), np.flatnonzero(~drawn)]]
         while waiting:
-            part = waiting.pop()
+            part, strictness = waiting.pop(), 1.0
             if sought is not None:
                 sizes = np.bincount(sought.labels)
                 held = np.bincount(sought.labels[part], minlength=len(sizes)) / sizes
-                if np.count_nonzero(held > 1 / 3) < 2 and not any(held[sought.doubtful] > 0.9):
+                if np.count_nonzero(held > 1 / 3) > 1:
+                    # Allowance is made for the fewer rows, and a little more, or borders at the
+                    # limit would seem to vanish.
+                    strictness = drawn.mean() ** 1.5
+                elif not any(held[sought.doubtful] > 0.9):
                     continue
-            side, nearly = self._split(part, int(drawn[part].sum()), drawn.mean())
+            side, nearly = self._split(part, int(drawn[part].sum()), drawn.mean(), strictness)
             if side is not None:
                 labels[part[side]] = labels.max() + 1
                 waiting += [part[side], part[~side]]
@@ -84,7 +88,9 @@ class Splitter:
                 doubtful.append(labels[part[0]])
         return Parts(labels, np.array(doubtful, int))
 
-    def _split(self, part: Ints, drawn: int, share: float) -> tuple[Mask | None, bool]:
+    def _split(
+        self, part: Ints, drawn: int, share: float, strictness: float
+    ) -> tuple[Mask | None, bool]:
         """One side of the part, or whether it is large and nearly had a valley.
 
         Its first `drawn` rows decide, which are this share of it.
@@ -101,9 +107,8 @@ class Splitter:
             np.isnan(rows).mean(),
         )
         rows = fill_blanks(rows, rows[:drawn], design, rng)
-        # Many columns for the rows, like many blanks, make gaps of their own. A refit is allowed
-        # for its fewer rows, and a little more, or borders at the limit would seem to vanish.
-        doubt = share**1.5 * (1 + rows.shape[1] / drawn + 2 * blank)
+        # Many columns for the rows, like many blanks, make gaps of their own.
+        doubt = strictness * (1 + rows.shape[1] / drawn + 2 * blank)
         searched = rows[: min(drawn, SEARCHED_ROWS)]
         least = least_rows(share * self.least / drawn, len(searched))
         tried: list[Judged] = []
