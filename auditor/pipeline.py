@@ -11,6 +11,7 @@ from auditor._utils.threads import one_thread
 from auditor._utils.versions import versions
 from auditor.baseline import Baseline, Changes, Succession, follow, measure_reference, read_baseline
 from auditor.config import Request, is_path, prepare
+from auditor.errors import InputError
 from auditor.features import encode
 from auditor.gate import Cause, Gate
 from auditor.io import is_query
@@ -64,7 +65,8 @@ def audit(
     result = run(prepare(source, named | options), progress)
     if not (is_path(source) or is_query(source)):
         # The caller may change the frame before asking for its segments.
-        result.labeller.series()
+        for each in (result, *result.sets.values()):
+            each.labeller.series()
     return result
 
 
@@ -81,9 +83,13 @@ def run(
         request.source, request.reading, schema=request.schema, seed=request.seed, **request.roles
     )
     parts = {name: restricted(table, name, patterns) for name, patterns in request.sets.items()}
-    # Names and a baseline are those of the whole audit's segments.
-    unnamed = replace(request, names={})
-    sets = {name: _examine(part, unnamed, None, {}, watch, start) for name, part in parts.items()}
+    sets = {}
+    for name, part in parts.items():
+        try:
+            # Names and a baseline are those of the whole audit's segments.
+            sets[name] = _examine(part, replace(request, names={}), None, {}, watch, start)
+        except InputError as error:
+            raise InputError(f"Cannot audit the set {name!r}. {error}") from error
     return _examine(table, request, baseline, sets, watch, start)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from auditor._utils.text import counted, listing, shortened
+from auditor._utils.text import counted, listing, percent, shortened
 from auditor.gate import Cause, Status
 from auditor.report.checks import AGREEMENT_METRICS, GAP_METRICS, blocking
 from auditor.report.groups import direction_words, leading_columns
@@ -13,10 +13,16 @@ from auditor.report.portraits import Division, segments_of, slices_of
 
 if TYPE_CHECKING:
     from auditor.report.record import AuditRecord
+    from auditor.segments import Trait
 
 NOT_FAULTY = "This does not mean that the data is faulty."
-#: A profiled column is worth acting on when this share of its variation lies between the parts.
-TELLING = 0.02
+#: A profiled column is worth acting on when this share of its variation lies between the parts,
+#: or when a rate is this many times higher in one, as that of a rare event can be without it.
+TELLING, TELLING_LIFT = 0.02, 1.5
+#: One or two columns are read more easily than a score that is made of them.
+FEWEST_IN_A_SCALE = 3
+#: Among so few columns, groups are not lost in the others.
+FEW_COLUMNS = 4
 
 
 class Step(NamedTuple):
@@ -106,14 +112,15 @@ def _for_segments(record: AuditRecord, segments: Division) -> Iterator[Step]:
 
 def _without_groups(record: AuditRecord) -> Iterator[Step]:
     for main in record.slicing.directions[:1] if record.slicing else ():
-        # A lone column is no scale, only that column.
-        if len(main.loadings) > 1:
+        if len(main.loadings) >= FEWEST_IN_A_SCALE:
             yield Step(
                 "Score the rows instead of sorting them into kinds. Those at one end of the main "
                 f"scale have {direction_words(main)}."
             )
     yield from _for_slices(record)
-    if not record.sets:
+    if sum(column.used for column in record.columns) <= FEW_COLUMNS:
+        yield Step("If you expect groups, add columns on which you expect the rows to differ.")
+    elif not record.sets:
         yield Step(
             "If you expect groups, look in fewer columns that belong together, or in new ones.",
             "--columns audits some of the columns, and --set compares several such sets.",
@@ -145,7 +152,7 @@ def _for_outcome(division: Division) -> Iterator[Step]:
         if len(known) < 2:
             return
         name, noun = shortened(trait.column.name), division.noun
-        if trait.strength < TELLING:
+        if not _differs(trait, sum(each.segment.rows for each in division.portraits)):
             yield Step(f"Do not rely on the {noun}s to predict {name}: they explain little of it.")
             return
         high, low = (
@@ -153,16 +160,33 @@ def _for_outcome(division: Division) -> Iterator[Step]:
             for _, place in (max(known), min(known))
         )
         figure = f"the share of “{shortened(trait.level)}” is" if trait.level else "it averages"
-        yield Step(f"Look into {name}: {figure} {high} and {low}.")
+        advice = f"Look into {name}: {figure} {high} and {low}."
+        # The highest rate is often in a small part, while most of the cases lie elsewhere.
+        cases, place = max((value * trait.shares[place], place) for value, place in known)
+        if trait.level and place != max(known)[1]:
+            share = cases / sum(value * trait.shares[place] for value, place in known)
+            number = division.portraits[place].segment.number
+            advice += f" {noun.capitalize()} {number} holds {percent(share)} of all such rows."
+        yield Step(advice)
+
+
+def _differs(trait: Trait, rows: int) -> bool:
+    """Whether an outcome differs between the parts by more than chance, and enough to matter."""
+    values = [value for value in trait.values if value is not None]
+    # Rows times strength is a chi-squared statistic, and this is near its 99th percentile.
+    if rows * trait.strength < 4 + 2.6 * (len(values) - 1):
+        return False
+    lifted = trait.level is not None and max(values) >= TELLING_LIFT * min(values)
+    return lifted or trait.strength >= TELLING
 
 
 def _for_sets(record: AuditRecord) -> Iterator[Step]:
     grouped = " or ".join(shortened(name) for name, each in record.sets.items() if each.has_groups)
     if grouped:
         yield Step(
-            f"If one set of columns is to do, segment on {grouped}: groups show there too."
+            f"With fewer columns, segment on {grouped}: that set shows groups too."
             if record.has_groups
-            else f"Segment on the set of columns called {grouped}: groups show there.",
+            else f"Segment on {grouped}: that set of columns shows groups.",
             "To export a set's segments, give its patterns to --columns.",
         )
     elif record.sets:

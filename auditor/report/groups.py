@@ -142,7 +142,7 @@ def set_table(record: AuditRecord) -> list[list[str]]:
     divisions = [segments_of(each) or slices_of(each) for _, each in audits]
     outcome = next((d.outcomes[0].column.name for d in divisions if d and d.outcomes), None)
     rows = [["Set", "Columns", "Verdict", "Division", "Gap depth", "Stability"]]
-    rows[0] += [f"Explains of {shortened(outcome)}"] if outcome else []
+    rows[0] += [f"{shortened(outcome)} explained"] if outcome else []
     for (name, each), division in zip(audits, divisions, strict=True):
         used = sum(column.used for column in each.columns)
         depth = percent(each.separation.depth) if each.has_groups else NO_FIGURE

@@ -228,6 +228,8 @@ def _summary(record: "AuditRecord") -> str:
         case Cause.CONTRACT_VIOLATED:
             failed = counted(len(record.violations), "check")
             return f"The table is not what its schema describes: {failed} failed."
+        case Cause.NO_STRUCTURE if not any(column.used for column in record.columns):
+            return "Every column had to be left out, so no gap remains to divide the rows."
         case Cause.ONE_POPULATION:
             return (
                 f"{_lack(record)}. They can be sliced reproducibly, but the borders are arbitrary."

@@ -4,7 +4,8 @@ Phrases are taken one at a time. Each is the one that best tells the segment fro
 earlier phrases have not yet told it from, so a name says no fact twice.
 """
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -39,6 +40,8 @@ EXTREME = 1.5
 #: Lying in the middle, lacking a level or holding it somewhat more often says less.
 VAGUE = 0.6
 NEARLY_ALL = 0.9
+#: Standard deviations between two segments, from which their figures tell them apart.
+WORTH_A_FIGURE = 0.2
 #: Low, middle and high.
 NUMBER_WORDS = ("low", "mid", "high")
 DATE_WORDS = ("early", "mid-period", "late")
@@ -79,7 +82,7 @@ def with_names(
         name = ", ".join(phrases[place][at].text for at in chosen[:length]) or NO_TRAIT
         marks = tuple((traits[at].column.name, traits[at].level) for at in chosen)
         named.append(replace(segment, name=name, marks=marks))
-    return replace(profiles, segments=_distinct(named))
+    return replace(profiles, segments=_distinct(_with_figures(named, traits)))
 
 
 def renamed(profiles: Profiles, names: Mapping[int, str]) -> Profiles:
@@ -157,12 +160,33 @@ def _phrase(trait: Trait, place: int, segment: Segment) -> Phrase:
     return Phrase(f"{'very ' * (abs(score) >= EXTREME)}{high if score > 0 else low} {name}")
 
 
+def _namesakes(segments: Sequence[Segment]) -> Iterator[list[int]]:
+    """The positions of each two or more whose names say the same, in whatever order."""
+    places = defaultdict(list)
+    for place, segment in enumerate(segments):
+        places[frozenset(segment.name.split(", "))].append(place)
+    return (alike for alike in places.values() if len(alike) > 1)
+
+
+def _with_figures(segments: Sequence[Segment], traits: Sequence[Trait]) -> list[Segment]:
+    """Adds a figure where words run out, as they do for many tiers along one column."""
+    named = list(segments)
+    for alike in _namesakes(segments):
+        known = [t for t in traits if all(t.values[place] is not None for place in alike)]
+        gaps = [np.diff(np.sort(np.take(trait.scores, alike))).min() for trait in known]
+        if gaps and max(gaps) >= WORTH_A_FIGURE:
+            trait = known[int(np.argmax(gaps))]
+            for place in alike:
+                figure = f"{shortened(trait.label)} about {trait.figure(place)}"
+                named[place] = replace(named[place], name=f"{named[place].name} ({figure})")
+    return named
+
+
 def _distinct(segments: Sequence[Segment]) -> tuple[Segment, ...]:
-    """Numbers those that no words tell apart, such as two rings, from the largest."""
-    facts = [frozenset(segment.name.split(", ")) for segment in segments]
-    return tuple(
-        replace(segment, name=f"{segment.name} ({facts[:place].count(own) + 1} of {alike})")
-        if (alike := facts.count(own)) > 1
-        else segment
-        for place, (segment, own) in enumerate(zip(segments, facts, strict=True))
-    )
+    """Counts off those that nothing else tells apart, such as two rings, from the largest."""
+    named = list(segments)
+    for alike in _namesakes(segments):
+        for count, place in enumerate(alike, 1):
+            name = f"{named[place].name} ({count} of {len(alike)})"
+            named[place] = replace(named[place], name=name)
+    return tuple(named)

@@ -1,16 +1,18 @@
 """Names and figures for segments whose members are known."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from auditor.report.advice import _for_outcome
 from auditor.report.portraits import segments_of
 from auditor.segments import Drivers, Trait, strongest, traits_of, with_own_names
 from auditor.segments.names import with_names
 from auditor.segments.profiles import profile_segments
-from auditor.table.records import Column, Kind
+from auditor.table.records import PROFILED, Column, Kind
 
 KINDS = {"f": Kind.NUMBER, "M": Kind.DATE, "O": Kind.CATEGORY}
 
@@ -99,6 +101,34 @@ def test_names_of_ones_own_go_by_number_or_by_built_name():
 def test_the_heat_map_shows_a_repeated_fact_once():
     record = segmented([50, 50], {"a": ["x", "none"], "b": ["y", "none"]})
     assert len(strongest(traits_of(record.profiles, record.columns), 9)) == 1
+
+
+def test_the_advice_says_where_the_rate_is_highest_and_where_the_cases_are():
+    record = segmented([900, 100], {"age": [20.0, 60.0], "left": [["yes"] + ["no"] * 4, "yes"]})
+    record.columns[1] = replace(record.columns[1], used=False, reason=PROFILED)
+    [step] = _for_outcome(segments_of(record))
+    assert step.what == (
+        "Look into left: the share of “yes” is 100% in segment 1 and 20% in segment 0. "
+        "Segment 0 holds 64% of all such rows."
+    )
+
+
+@pytest.mark.parametrize(("rows", "opening"), [(1000, "Look into"), (40, "Do not rely")])
+def test_a_doubled_rate_is_worth_a_step_unless_chance_explains_it(rows, opening):
+    rates = [["yes"] * 2 + ["no"] * 18, ["yes"] + ["no"] * 19]
+    record = segmented([rows, rows], {"age": [20.0, 60.0], "bought": rates})
+    record.columns[1] = replace(record.columns[1], used=False, reason=PROFILED)
+    [step] = _for_outcome(segments_of(record))
+    assert step.what.startswith(opening)
+
+
+def test_tiers_that_share_a_word_get_their_figures():
+    assert names([50] * 4, age=[20.0, 30.0, 60.0, 70.0]) == [
+        "low age (age about 20)",
+        "low age (age about 30)",
+        "high age (age about 60)",
+        "high age (age about 70)",
+    ]
 
 
 def test_rings_have_no_single_trait():
