@@ -125,6 +125,8 @@ def _is_a_reason(outcome: Outcome, record: "AuditRecord") -> bool:
     if outcome.rule.metric in AGREEMENT_METRICS and not outcome.binding:
         # A notice says in plain words when this second opinion differs.
         return False
+    if record.decision.cause is Cause.TOO_FEW_ROWS and echo(outcome, record):
+        return False
     return outcome.borderline or (is_unmet(outcome) and not echo(outcome, record))
 
 

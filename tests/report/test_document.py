@@ -185,8 +185,8 @@ def test_pages_are_numbered_and_bookmarked(pdf):
 
 def test_every_figure_has_a_caption(passed):
     figures = re.findall(r'<figure id="(.*?)"(.*?)</figure>', render_html(passed, Style()), re.S)
-    expected = """valley profiles ignored tree map drivers rules similarities modularity elbow
-        silhouette k-distance clusterers nmi fmi labels metrics"""
+    expected = """valley profiles ignored tree map drivers segment-rules rules similarities
+        modularity elbow silhouette k-distance clusterers nmi fmi labels metrics"""
     assert [name for name, body in figures if "<figcaption>" in body] == expected.split()
 
 
@@ -257,7 +257,9 @@ def test_the_longest_shipped_pack_fits_on_page_one(passed):
 
 def test_changes_since_a_baseline(passed, tmp_path):
     (baseline := tmp_path / "then.json").write_text(render_json(passed))
-    page = render_html(auditor.audit(EXAMPLES / "customers.csv", baseline=baseline), Style())
+    result = auditor.audit(EXAMPLES / "customers.csv", baseline=baseline)
+    assert says(render_html(result, Style(templates=RELEASED)), "Share then", "then.json")
+    page = render_html(result, Style())
     assert says(page, "Since the baseline", "then.json", "Every segment is still there")
 
 
