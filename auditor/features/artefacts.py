@@ -197,7 +197,8 @@ class Examiner:
             return None
         dates = [n for n, variable in enumerate(self.variables) if variable.kind is Kind.DATE]
         among = self._among(gone) & ~np.isin(self.owner, [at, *dates])
-        if _differs(self.columns[rows][:, among], side):
+        # With no other column to ask, the number is all that the user can have meant.
+        if (not among.any() and not is_date) or _differs(self.columns[rows][:, among], side):
             return None
         if is_date:
             return "only says when: no other column changes with it"

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from auditor.segments import Trait
 
 NOT_FAULTY = "This does not mean that the data is faulty."
+#: With more of the rows than this in parts too small to split, the limit chose the segments.
+MOSTLY = 0.5
 #: A profiled column is worth acting on when this share of its variation lies between the parts,
 #: or when a rate is this many times higher in one, as that of a rare event can be without it.
 TELLING, TELLING_LIFT = 0.02, 1.5
@@ -103,6 +105,12 @@ def _for_segments(record: AuditRecord, segments: Division) -> Iterator[Step]:
                 f"Check that {shortened(column)} is a trait of the rows, not of how they were "
                 "recorded: without it no gap remains."
             )
+    if (record.metrics["segments.at_limit"] or 0) > MOSTLY:
+        smallest = record.provenance.settings.smallest_segment
+        yield Step(
+            f"Expect finer groups: the search stopped at segments of {percent(smallest)} of the rows.",
+            f"To see them, audit again with --smallest-segment {smallest / 4:g}.",
+        )
     yield from _for_outcome(segments)
     if fragile := [portrait.segment.number for portrait in segments.portraits if portrait.fragile]:
         which = f"segment{'s' * (len(fragile) > 1)} {listing(fragile)}"

@@ -67,4 +67,4 @@ def find_valley(table: Table, features: Features, smallest: float, seed: int) ->
     unread = sum(column.kind is Kind.TEXT and column.reason != UNCHOSEN for column in columns)
     lost = unread + len(features.uninformative)
     used = sum(column.used for column in columns)
-    return Valley(features, columns, separation, only_small, lost / max(lost + used, 1))
+    return Valley(features, columns, separation, only_small, lost / (lost + used) if used else 1.0)

@@ -260,3 +260,8 @@ def test_a_declared_column_is_used_whatever_its_gaps(rng):
     assert encoded(table).derived == {"fee": "its gap follows from n0"}
     result = auditor.audit(table, kinds={"fee": "number"})
     assert (result.verdict, result.drivers.hangs_on) == ("pass", "fee")
+
+
+def test_a_whole_number_is_not_taken_for_a_code_where_no_other_column_could_say(rng):
+    ages = np.r_[rng.normal(25, 3, 200), rng.normal(65, 4, 200)].round()
+    assert auditor.audit(pd.DataFrame({"age": ages})).verdict == "pass"

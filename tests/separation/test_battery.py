@@ -83,7 +83,9 @@ def test_many_groups_are_found_although_each_is_under_the_smallest_segment():
     values = 4 * rng.normal(size=(60, 10))[rng.integers(60, size=1800)] + rng.normal(
         size=(1800, 10)
     )
-    assert auditor.audit(frame(values)).verdict == "pass"
+    result = auditor.audit(frame(values))
+    assert result.verdict == "pass"
+    assert "--smallest-segment 0.005" in " ".join(str(result).split())
 
 
 def test_a_group_under_the_smallest_segment_is_not_called_one_population():
