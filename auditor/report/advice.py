@@ -108,7 +108,7 @@ def _for_segments(record: AuditRecord, segments: Division) -> Iterator[Step]:
     if (record.metrics["segments.at_limit"] or 0) > MOSTLY:
         smallest = record.provenance.settings.smallest_segment
         yield Step(
-            f"Expect finer groups: the search stopped at segments of {percent(smallest)} of the rows.",
+            f"Expect finer groups: the search stopped at {percent(smallest)} of the rows.",
             f"To see them, audit again with --smallest-segment {smallest / 4:g}.",
         )
     yield from _for_outcome(segments)
