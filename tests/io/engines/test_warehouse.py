@@ -61,7 +61,7 @@ def messy(postgres, backend, tmp_path_factory):
         "visits": some(rng, range(30), [None]),
         "spend": some(rng, rng.normal(50, 5, ROWS), [None, np.nan, np.inf, 900.0, -0.0]),
         "share": pa.array(some(rng, [0.1, 0.2, 0.3, 0.7], [None]), pa.float32()),
-        "price": pa.array(some(rng, [Decimal(n) / 10 for n in range(40)]), pa.decimal128(6, 2)),
+        "price": pa.array(some(rng, [Decimal(n) / 10 for n in range(40)]), pa.decimal128(20, 2)),
         "plan": some(rng, ["basic", "Basic ", "pro", "50%_off", "it's \\"], [None, "N/A", "Ünï"]),
         "active": some(rng, [True, False], [None]),
         "joined": some(rng, days.date, [None, date(1900, 1, 1)]),
