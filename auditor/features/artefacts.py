@@ -15,7 +15,9 @@ from auditor._utils.arrays import Floats, Ints, Mask
 from auditor._utils.geometry import dips, means, squared_distances
 from auditor._utils.text import listing
 from auditor.features.contrast import FEWEST_ROWS, Contrast, contrast, own_distances
+from auditor.features.dependence import Ranked
 from auditor.features.encoder import Encoder
+from auditor.features.entities import RESEMBLANCE
 from auditor.features.steps import FEW_VALUES
 from auditor.features.variables import Variable
 from auditor.table import Kind
@@ -24,8 +26,8 @@ ROWS = 3000
 #: A category with more levels is no band, tier or cluster label.
 MOST_LEVELS = 60
 #: Kuiper's statistic, beyond chance, from which a column differs materially across a gap. Two
-#: normal samples reach it about one standard deviation apart.
-MATERIAL = 0.3
+#: normal samples reach it about 0.7 standard deviations apart.
+MATERIAL = 0.2
 #: A valley is a gap from this depth, and there is none under half of it.
 GAP = 0.5
 #: The terms of a rule behind a number's gap, and the error that rounding and exceptions leave it.
@@ -37,6 +39,8 @@ MODEL = (14, 0.06)
 MOSTLY = 0.75
 #: The Mahalanobis distance from which normal groups hardly overlap.
 APART = 4.0
+#: With this many pairs of rows, an agreement has a standard error of about 0.07.
+ENOUGH_PAIRS = 100
 #: The correlation with a count from which an amount's gaps are the count's own steps.
 PROPORTIONAL = 0.98
 
@@ -195,6 +199,11 @@ class Examiner:
         is_date, values = self.variables[at].kind is Kind.DATE, self.values[:, at]
         if not is_date and np.nanmax(np.abs(values - values.round())) > 0:
             return None
+        if not is_date and self._names_things(at):
+            return (
+                "is a code: rows that share it are alike, and the next value's are not "
+                "(--kind NAME=number keeps it)"
+            )
         dates = [n for n, variable in enumerate(self.variables) if variable.kind is Kind.DATE]
         among = self._among(gone) & ~np.isin(self.owner, [at, *dates])
         # With no other column to ask, the number is all that the user can have meant.
@@ -205,6 +214,19 @@ class Examiner:
         return (
             "may be a code: no other column differs across its gaps (--kind NAME=number keeps it)"
         )
+
+    def _names_things(self, at: int) -> bool:
+        """Whether other numbers hold still within each value, and jump from one value to the next.
+
+        Rows of one age are no more alike than rows a year apart. Schools of one district are.
+        """
+        ranked = Ranked.of(self.values, np.array([each.is_number for each in self.variables]))
+        pairs, tied = ranked.neighbours(at)
+        fine = np.setdiff1d(np.flatnonzero(ranked.is_number & (self.distinct > FEW_VALUES)), at)
+        if min(tied.sum(), (~tied).sum()) < ENOUGH_PAIRS:
+            return False
+        within, across = (ranked.agreement(pairs[rows], fine) for rows in (tied, ~tied))
+        return bool((within - across > RESEMBLANCE).any())
 
     def _own_valleys(self, at: int) -> Iterator[tuple[Ints, Mask]]:
         """For each valley of a number, the rows of the two hills beside it, and their side."""

@@ -12,6 +12,9 @@ NEAREST_DONORS = 12
 #: Noise on a borrowed number, in standard deviations. Without it the donors' own chance gaps
 #: would repeat in the rows that borrow from them.
 BORROWED_NOISE = 0.1
+#: A number with a step this long has no say in who is nearest. Rows at its spike would all borrow
+#: from the few donors at the edge of the rest, and make a clump.
+FAR_STEP = 1.0
 BLOCK_ROWS = 5000
 
 
@@ -27,9 +30,10 @@ def fill_blanks(matrix: Floats, donors: Floats, design: Design, rng: np.random.G
     variances = (values**2).sum(axis=0) / np.maximum(has.sum(axis=0), 1)
     # A donor's own blank counts as a typical difference, or sparse donors would seem nearest.
     squares = np.where(has, values**2, variances).astype(values.dtype)
-    filled = np.nan_to_num(matrix)
+    filled, heeded = np.nan_to_num(matrix), np.ones(matrix.shape[1], np.float32)
+    heeded[: design.numbers] = design.steps[: design.numbers] < FAR_STEP
     for rows in np.array_split(needy, -(-len(needy) // BLOCK_ROWS)):
-        distances = (~blank[rows]).astype(values.dtype) @ squares.T - 2 * filled[rows] @ values.T
+        distances = (~blank[rows] * heeded) @ squares.T - 2 * (filled[rows] * heeded) @ values.T
         # Rows that tie, as on categories alone, must not all borrow from one donor.
         noise = rng.random((64, len(donors)), np.float32) * np.float32(0.01)
         distances += noise[rng.integers(64, size=len(rows))]

@@ -48,7 +48,9 @@ def measure_separation(
     """Tests independent rows, in at most `most` splits. Also gives the strongest cut that held."""
     if len(matrix) < FEWEST_ROWS or not matrix.any():
         return Separation(1.0, 0.0, (), len(matrix), ROWS_FOR_A_CLEAN_GAP, None), None
-    dip_p_value, dip = dip_trial(matrix, design, smallest, rng) or (1.0, None)
+    # What is left of a series is this short, and its dips are the series' own drift.
+    few = len(matrix) < ROWS_FOR_A_CLEAN_GAP
+    dip_p_value, dip = (not few and dip_trial(matrix, design, smallest, rng)) or (1.0, None)
     trials: list[Trial] = []
     for pair in _split_trials(matrix, design, smallest, rng, most):
         trials += pair

@@ -265,3 +265,11 @@ def test_a_declared_column_is_used_whatever_its_gaps(rng):
 def test_a_whole_number_is_not_taken_for_a_code_where_no_other_column_could_say(rng):
     ages = np.r_[rng.normal(25, 3, 200), rng.normal(65, 4, 200)].round()
     assert auditor.audit(pd.DataFrame({"age": ages})).verdict == "pass"
+
+
+def test_district_numbers_are_a_code_although_the_two_blocks_differ(rng):
+    numbers = np.r_[100 + np.arange(150), 4000 + np.arange(150)]
+    district = rng.integers(300, size=1500)
+    budget = rng.normal(size=300)[district] + (district >= 150) + 0.3 * rng.normal(size=1500)
+    table = frame(cloud(rng, 1500, 3)).assign(district=numbers[district], budget=budget)
+    assert encoded(table).derived["district"].startswith("is a code")
