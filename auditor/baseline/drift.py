@@ -1,10 +1,10 @@
 """Asks of today's rows whether the baseline's segments, columns and links are still there."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from auditor._utils.arrays import Ints
+from auditor._utils.arrays import Floats, Ints, Mask
 from auditor.baseline.borders import merged_segments
 from auditor.baseline.chance import Chance
 from auditor.baseline.changes import Drift, Fate, SegmentChange
@@ -14,9 +14,9 @@ from auditor.baseline.moves import Mover
 from auditor.baseline.placing import Placing
 from auditor.baseline.reading import Baseline
 from auditor.keeping import UNLIKE
-from auditor.segments import profile_segments
+from auditor.segments import Segment, profile_segments
 from auditor.separation import Valley
-from auditor.table import Column
+from auditor.table import Column, Kind
 
 #: A segment has vanished when less than this much of its share is left.
 LEFT = 0.25
@@ -44,10 +44,9 @@ def measure_drift(
     """
     old, reference, placed = baseline.profiles.segments, baseline.reference, placing.placed
     # A model that labelled few rows may have segments that its result does not describe.
-    is_in = (placing.numbers[:, None] == [segment.number for segment in old]) & (newcomers < 0)[
-        :, None
-    ]
-    among = is_in.any(axis=1) if is_in.any() else np.ones(len(is_in), bool)
+    is_in: Mask = np.equal.outer(placing.numbers, [segment.number for segment in old])
+    is_in[newcomers >= 0] = False
+    among: Mask = np.asarray(is_in.any(axis=1)) | (not is_in.any())
     frame, places = placing.frame[among], is_in[among].argmax(axis=1)
     then, now = np.array([segment.share for segment in old]), is_in.mean(axis=0)
     resized = [
@@ -56,7 +55,7 @@ def measure_drift(
     ]
 
     columns = [Column(name, baseline.used[name], True, None, 0) for name in map(str, frame)]
-    undated = [column.name for column in columns if column.kind != "date"]
+    undated = [column.name for column in columns if column.kind is not Kind.DATE]
     profiles = profile_segments(frame, columns, places, [1.0] * len(old))
     likeness = likenesses(baseline.profiles, profiles, undated)
     moves = Mover(baseline, frame, places, chance).moves()
@@ -70,18 +69,9 @@ def measure_drift(
         moved = (s.number for s, like in zip(old, likeness, strict=True) if like < LEAST_LIKENESS)
         merged = set(moved) - set(heirs.values()) if baseline.has_groups else set()
 
-    segments = []
-    for segment, share, differs in zip(old, now.tolist(), resized, strict=True):
-        if baseline.has_groups and differs and share < LEFT * segment.share:
-            segments.append(SegmentChange(segment.number, Fate.VANISHED, segment.share, None))
-        elif segment.number in merged:
-            segments.append(SegmentChange(segment.number, Fate.MERGED, segment.share, None))
-        else:
-            segments.append(SegmentChange(segment.number, Fate.KEPT, segment.share, share))
-    lost = np.array([segment.lost for segment in segments])
-    for number in np.unique(newcomers[newcomers >= 0]).tolist():
-        segments.append(SegmentChange(number, Fate.NEW, None, float(np.mean(newcomers == number))))
-
+    emptied = np.array(resized) & (now < LEFT * then) & baseline.has_groups
+    segments = [*_fates(old, now, emptied, merged), *_new_segments(newcomers)]
+    lost = [segment.lost for segment in segments[: len(old)]]
     used = [column.name for column in valley.columns if column.used]
     changed = absent or moves or links or any(each.fate is not Fate.KEPT for each in segments)
     kept = bool(may_keep and placed and baseline.has_groups and not changed)
@@ -97,3 +87,19 @@ def measure_drift(
         depth_change=None if baseline.depth is None else valley.separation.depth - baseline.depth,
         segmenter_kept=kept,
     )
+
+
+def _fates(
+    old: Sequence[Segment], shares: Floats, emptied: Mask, merged: Container[int]
+) -> Iterator[SegmentChange]:
+    for segment, share, is_empty in zip(old, shares.tolist(), emptied, strict=True):
+        if is_empty or segment.number in merged:
+            fate = Fate.VANISHED if is_empty else Fate.MERGED
+            yield SegmentChange(segment.number, fate, segment.share, None)
+        else:
+            yield SegmentChange(segment.number, Fate.KEPT, segment.share, share)
+
+
+def _new_segments(newcomers: Ints) -> Iterator[SegmentChange]:
+    for number in np.unique(newcomers[newcomers >= 0]).tolist():
+        yield SegmentChange(number, Fate.NEW, None, float(np.mean(newcomers == number)))
