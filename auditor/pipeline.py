@@ -1,6 +1,6 @@
 """The audit from end to end: read the table, measure it, and put the evidence before the gate."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,29 +8,25 @@ from typing import Any
 from auditor._utils.files import StrPath
 from auditor._utils.stopwatch import Stopwatch
 from auditor._utils.threads import one_thread
-from auditor._utils.versions import versions
-from auditor.baseline import Baseline, Changes, Succession, follow, measure_reference, read_baseline
+from auditor.assembly import Stages, assemble
+from auditor.baseline import Baseline, Changes, Succession, follow, read_baseline
 from auditor.config import Request, is_path, prepare
 from auditor.errors import InputError
 from auditor.features import encode
-from auditor.gate import Cause, Gate
+from auditor.gate import Gate
 from auditor.io import is_query
-from auditor.keeping import Labeller, keep, keep_slices
-from auditor.report import Provenance
 from auditor.result import Audit
 from auditor.segments import (
     Shaping,
     describe_segments,
-    describe_slices,
     find_segments,
-    with_own_names,
 )
 from auditor.separation import find_valley
 from auditor.structure import find_structure
 from auditor.table import Table, read_table, restricted, table_measures
 
-#: With these causes there are no segments, and rows enough to say something all the same.
-SLICED = (Cause.ONE_POPULATION, Cause.NO_STRUCTURE, Cause.SMALL_GROUPS)
+#: Starts a call, here or in another process, and gives a function that waits for its result.
+Start = Callable[..., Callable[[], Any]]
 
 
 def audit(
@@ -73,9 +69,8 @@ def audit(
 def run(
     request: Request,
     progress: Callable[[str], None] | None = None,
-    start: Callable[..., Callable[[], Any]] = partial,
+    start: Start = partial,
 ) -> Audit:
-    """`start` may run a stage elsewhere, and gives a function that waits for its result."""
     watch = Stopwatch(progress)
     baseline = None if request.baseline is None else read_baseline(request.baseline)
     watch.start("reading the table")
@@ -83,80 +78,45 @@ def run(
         request.source, request.reading, schema=request.schema, seed=request.seed, **request.roles
     )
     parts = {name: restricted(table, name, patterns) for name, patterns in request.sets.items()}
-    sets = {}
-    for name, part in parts.items():
-        try:
-            # Names and a baseline are those of the whole audit's segments.
-            sets[name] = _examine(part, replace(request, names={}), None, {}, watch, start)
-        except InputError as error:
-            raise InputError(f"Cannot audit the set {name!r}. {error}") from error
-    return _examine(table, request, baseline, sets, watch, start)
+    # Names and a baseline are those of the whole audit's segments.
+    unnamed, sets = replace(request, names={}), dict[str, Audit]()
+    with one_thread():
+        for name, part in parts.items():
+            try:
+                stages = _examine(part, unnamed, None, watch, start)
+                sets[name] = assemble(stages, unnamed, {}, watch)
+            except InputError as error:
+                raise InputError(f"Cannot audit the set {name!r}. {error}") from error
+        return assemble(_examine(table, request, baseline, watch, start), request, sets, watch)
 
 
 def _examine(
-    table: Table,
-    request: Request,
-    baseline: Baseline | None,
-    sets: Mapping[str, Audit],
-    watch: Stopwatch,
-    start: Callable[..., Callable[[], Any]],
-) -> Audit:
+    table: Table, request: Request, baseline: Baseline | None, watch: Stopwatch, start: Start
+) -> Stages:
     settings, seed = request.settings, request.seed
     gate = Gate(request.pack.rules, request.fail_on, has_baseline=baseline is not None)
-    with one_thread():
-        watch.start("encoding the columns")
-        features = encode(table)
-        offered = table.sample[[column.name for column in table.columns if column.used]]
-        clustering = start(find_structure, offered, features, settings, seed)
-        watch.start("testing for a valley between groups")
-        valley = find_valley(table, features, settings.smallest_segment, seed)
-        watch.start("embedding and clustering the rows")
-        structure = clustering()
-        gate = gate.given(table_measures(table), valley.measures, structure.measures)
-        watch.start("finding the segments")
-        shaping = Shaping(valley.features)
-        found = find_segments(shaping, structure, settings, accepted=gate.accepts_groups)
-        succession = follow(baseline, table, valley, found, settings.max_segments)
-        segments = describe_segments(table, shaping, structure, succession.segmentation, settings)
-        shown = segments.profiles.overall
-        placed = succession.kept or keep(table, valley.features, succession.segmentation, shown)
-        reference = measure_reference(placed, segments.profiles)
-        watch.start("applying the rules")
-        gate, changes = _decided(gate.given(segments.measures), succession)
-        slices_of = partial(keep_slices, table, segments.slicer, shown)
-        count, slicing = request.slices if isinstance(request.slices, int) else None, None
-        if request.slices or gate.decision.cause in SLICED:
-            slicing = describe_slices(table, valley.columns, segments.slicer, count, structure.rows)
-        slicer = slices_of(count) if slicing else None
-    profiles, slicing, unused_names = with_own_names(segments.profiles, slicing, request.names)
-    return Audit(
-        name=table.name,
-        decision=gate.decision,
-        measures=gate.measures,
-        columns=valley.columns,
-        violations=table.violations,
-        findings=table.findings,
-        entity=valley.features.entity,
-        separation=valley.separation,
-        profiles=profiles,
-        tree=segments.segmentation.tree,
-        drivers=segments.drivers,
-        slicing=slicing,
-        unused_names=unused_names,
-        sets=sets,
-        points=structure.map,
-        point_segments=placed.numbers[structure.rows],
-        graph=structure.graph,
-        comparison=structure.comparison,
-        external=segments.external,
-        segmenter=placed.model,
-        reference=reference,
-        slicer=slicer,
-        baseline=changes,
-        provenance=_provenance(request, table.fingerprint, watch),
-        labeller=Labeller(table, placed.model, slices_of, inherited=placed is succession.kept),
-        inputs=request.inputs,
-    )
+
+    watch.start("encoding the columns")
+    features = encode(table)
+    offered = table.sample[[column.name for column in table.columns if column.used]]
+    clustering = start(find_structure, offered, features, settings, seed)
+
+    watch.start("testing for a valley between groups")
+    valley = find_valley(table, features, settings.smallest_segment, seed)
+
+    watch.start("embedding and clustering the rows")
+    structure = clustering()
+    gate = gate.given(table_measures(table), valley.measures, structure.measures)
+
+    watch.start("finding the segments")
+    shaping = Shaping(valley.features)
+    found = find_segments(shaping, structure, settings, accepted=gate.accepts_groups)
+    succession = follow(baseline, table, valley, found, settings.max_segments)
+    segments = describe_segments(table, shaping, structure, succession.segmentation, settings)
+
+    watch.start("applying the rules")
+    gate, changes = _decided(gate.given(segments.measures), succession)
+    return Stages(table, valley, structure, succession, segments, gate, changes)
 
 
 def _decided(gate: Gate, succession: Succession) -> tuple[Gate, Changes | None]:
@@ -164,16 +124,3 @@ def _decided(gate: Gate, succession: Succession) -> tuple[Gate, Changes | None]:
     gate = gate.with_groups_granted() if succession.kept else gate
     changes = succession.changes(gate.decision.verdict)
     return gate.given(changes.measures if changes else {}).closed(), changes
-
-
-def _provenance(request: Request, fingerprint: str, watch: Stopwatch) -> Provenance:
-    return Provenance(
-        fingerprint,
-        request.seed,
-        request.settings,
-        request.pack,
-        request.fail_on,
-        versions(),
-        request.command,
-        watch.timings(),
-    )

@@ -14,12 +14,13 @@ from auditor.cli import console
 from auditor.cli.arguments import add_config, add_options, configured, given
 from auditor.cli.console import Exit
 from auditor.cli.jobs import NAME, Job, plan
-from auditor.cli.worker import Start, second_process
+from auditor.cli.worker import second_process
 from auditor.config import AUDIT, OUTPUTS, READING, STYLE, flag
 from auditor.errors import InputError
 from auditor.report import FORMATS, Unaudited, aligned, render_text
 
 if TYPE_CHECKING:
+    from auditor.pipeline import Start
     from auditor.report import AuditRecord
     from auditor.result import Audit
 
@@ -47,7 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
         return _run(plan(configured(arguments), arguments.tables, flags), flags, start)
 
 
-def _run(jobs: list[Job], flags: Mapping[str, Any], start: Start) -> int:
+def _run(jobs: list[Job], flags: Mapping[str, Any], start: "Start") -> int:
     formats = {FORMATS[option] for job in jobs for option in job.targets if option in FORMATS}
     for output in formats:
         output.require(*{job.style for job in jobs if output in map(FORMATS.get, job.targets)})
@@ -97,7 +98,7 @@ def _print(summary: str, stream: TextIO) -> bool:
     return True
 
 
-def _audit(job: Job, progress: console.Progress, start: Start) -> "Audit":
+def _audit(job: Job, progress: console.Progress, start: "Start") -> "Audit":
     progress("starting")
     from auditor import pipeline
 

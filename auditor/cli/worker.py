@@ -9,19 +9,19 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
-#: Starts a call, and gives a function that waits for its result.
-Start = Callable[..., Callable[[], Any]]
+if TYPE_CHECKING:
+    from auditor.pipeline import Start
 
 
 @contextmanager
-def second_process() -> Iterator[Start]:
+def second_process() -> Iterator["Start"]:
     if "torch" in sys.modules or (os.cpu_count() or 1) < 2:
         yield partial
         return
