@@ -32,19 +32,21 @@ def fill_blanks(matrix: Floats, donors: Floats, design: Design, rng: np.random.G
     squares = np.where(has, values**2, variances).astype(values.dtype)
     filled, heeded = np.nan_to_num(matrix), np.ones(matrix.shape[1], np.float32)
     heeded[: design.numbers] = design.steps[: design.numbers] < FAR_STEP
+    ends = np.r_[design.starts[1:], matrix.shape[1]]
     for rows in np.array_split(needy, -(-len(needy) // BLOCK_ROWS)):
         distances = (~blank[rows] * heeded) @ squares.T - 2 * (filled[rows] * heeded) @ values.T
         # Rows that tie, as on categories alone, must not all borrow from one donor.
         noise = rng.random((64, len(donors)), np.float32) * np.float32(0.01)
         distances += noise[rng.integers(64, size=len(rows))]
         closest, _ = smallest(distances.copy(), min(NEAREST_DONORS, len(donors)))
-        row, column = np.nonzero(blank[rows])
-        offers = has[closest[row], column[:, None]]
-        donor = closest[row, offers.argmax(axis=1)]
-        for unmet in np.unique(column[~offers.any(axis=1)]):
-            cells = np.flatnonzero((column == unmet) & ~offers.any(axis=1))
-            donor[cells] = np.where(has[:, unmet], distances[row[cells]], np.inf).argmin(axis=1)
-        filled[rows[row], column] = values[donor, column]
+        # The indicators of a category are blank together, so they borrow together.
+        for at in np.flatnonzero(blank[np.ix_(rows, design.starts)].any(axis=0)):
+            start, end = design.starts[at], ends[at]
+            lacking = np.flatnonzero(blank[rows, start])
+            offers = has[closest[lacking], start]
+            donor, unmet = closest[lacking, offers.argmax(axis=1)], ~offers.any(axis=1)
+            donor[unmet] = np.where(has[:, start], distances[lacking[unmet]], np.inf).argmin(axis=1)
+            filled[rows[lacking], start:end] = values[donor, start:end]
     row, column = np.nonzero(blank[:, : design.numbers])
     # The few donors of a sparse column are smoothed more, at the usual rate for a density.
     widths = np.maximum(BORROWED_NOISE, blank.mean(axis=0) * has.sum(axis=0).clip(1) ** -0.2)
