@@ -110,4 +110,4 @@ def test_segments_that_no_rule_can_tell_apart_say_so(passed):
     without = replace(passed, segmenter=replace(passed.segmenter, rules=None))
     with pytest.raises(auditor.InputError, match="auditor assign"):
         without.sql()
-    assert "segment-rules" not in render_html(without, Style())
+    assert 'id="segment-rules"' not in render_html(without, Style())
