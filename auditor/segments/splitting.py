@@ -78,7 +78,10 @@ class Splitter:
                     # Allowance is made for the fewer rows, and a little more, or borders at the
                     # limit would seem to vanish.
                     strictness = drawn.mean() ** 1.5
-                elif not any(held[sought.doubtful] > 0.9):
+                elif any(held[sought.doubtful] > 0.9):
+                    # A new border gets no refits of its own, so it must be plain.
+                    strictness = 1.5
+                else:
                     continue
             side, nearly = self._split(part, int(drawn[part].sum()), drawn.mean(), strictness)
             if side is not None:
@@ -129,7 +132,8 @@ class Splitter:
             # The clusterers vary with the seed, so they are heard only where the search fails.
             offered = [labels[part[: len(searched)]] for labels in self.candidates]
             side = clear_side(propose_between(offered, searched, design, least, rng))
-        if side is None and drawn <= MOST_ROWS_FOR_MIXTURE and blank < BLANKEST / 5:
+        small = drawn <= MOST_ROWS_FOR_MIXTURE and strictness <= 1
+        if side is None and small and blank < BLANKEST / 5:
             side = split_by_mixture(rows, drawn, design, share * self.least)
         if side is None and first and tried:
             tried.sort(key=lambda cut: -cut.score)
