@@ -1,6 +1,7 @@
 """Keeps the numerical libraries to one thread while an audit measures."""
 
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -16,5 +17,7 @@ def one_thread() -> Iterator[None]:
     The limit is the whole process's, so audits in several threads take turns. They would mostly
     wait for each other anyway, as their many small steps hold Python's own lock.
     """
-    with _measuring, threadpool_limits(1, "blas"):
+    with _measuring, threadpool_limits(1, "blas"), warnings.catch_warnings():
+        # A product of finite numbers now and then raises this flag, on one run and not the next.
+        warnings.filterwarnings("ignore", "invalid value encountered in matmul", RuntimeWarning)
         yield

@@ -113,7 +113,8 @@ def find_formulas(values: Floats, numbers: Ints) -> dict[int, Ints]:
 
 def _commonest_share(columns: Floats, widths: Floats) -> Floats:
     """For each column, the largest share of its values that lie within its width of each other."""
-    shares = np.ones(columns.shape[1])
+    # With too few values there is no answer, and NaN passes no comparison.
+    shares = np.full(columns.shape[1], np.nan)
     for at, ordered in enumerate(np.sort(columns, axis=0).T):
         known = ordered[~np.isnan(ordered)]
         if len(known) >= 1 / LUMP:

@@ -273,3 +273,9 @@ def test_district_numbers_are_a_code_although_the_two_blocks_differ(rng):
     budget = rng.normal(size=300)[district] + (district >= 150) + 0.3 * rng.normal(size=1500)
     table = frame(cloud(rng, 1500, 3)).assign(district=numbers[district], budget=budget)
     assert encoded(table).derived["district"].startswith("is a code")
+
+
+def test_amounts_that_never_occur_together_do_not_repeat_each_other(rng):
+    kind = rng.choice(2, 400, p=[0.35, 0.65])[:, None] == np.arange(2)
+    table = frame(kind * rng.lognormal(4, 0.3, (400, 2))).assign(age=rng.normal(size=400))
+    assert not any(reason.startswith("repeats") for reason in encoded(table).derived.values())

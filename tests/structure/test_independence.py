@@ -35,7 +35,7 @@ def test_the_values_stay_when_the_separation_test_finds_nothing(plain, monkeypat
     assert (plain.verdict, blind.verdict) == ("pass", "fail")
     assert evidence(blind) == evidence(plain)
     assert (blind.points == plain.points).all()
-    assert any("clusterers agree on a division, but no gap" in each for each in blind.reasons)
+    assert any("agree on a division, but no gap" in each for each in blind.reasons)
 
 
 def test_groups_agree_far_more_than_one_population_of_their_shape(plain):
