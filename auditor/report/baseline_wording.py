@@ -104,9 +104,8 @@ def _causes(changes: "Changes") -> Iterator[str]:
     if changes.share_shift and _had_groups(changes) and not (changes.lost or changes.new):
         most = max(kept, key=lambda s: abs((s.share_now or 0) - (s.share_then or 0)))
         yield (
-            f"Every segment is still there, but {percent(changes.share_shift)} of the rows moved "
-            f"between them: segment {most.number} went from {percent(most.share_then or 0)} to "
-            f"{percent(most.share_now or 0)}."
+            f"Every segment is still there, but their sizes have changed: segment {most.number} "
+            f"went from {percent(most.share_then or 0)} to {percent(most.share_now or 0)}."
         )
 
 
