@@ -5,7 +5,8 @@ from unittest.mock import patch
 import numpy as np
 
 from auditor.config import Settings
-from auditor.features import Examiner, encode, encoding, scales
+from auditor.features import copies, encode, encoding, entities, independence, scales
+from auditor.features.artefacts import labels, rules, screening
 from auditor.separation import find_valley, holdout, trials
 from auditor.table import read_table
 from benchmarks.tables import BATTERIES, cases, in_parallel, parser_for
@@ -25,18 +26,22 @@ def all_rows(values, *arguments):
 
 #: What is replaced, and by what. Those of the features come first.
 OF_FEATURES = {
-    "copies of a row": (encoding, "without_copies", all_rows),
+    "copies of a row": (copies, "kinds_of_row", all_rows),
     "near copies": (encoding, "without_near_copies", all_rows),
-    "entities": (encoding, "find_entities", nothing),
-    "series": (encoding, "thin_series", nothing),
+    "entities": (independence, "find_entities", nothing),
+    "series": (independence, "thin_series", nothing),
     "determined columns": (encoding, "find_determined", none_found),
     "formulas": (encoding, "find_formulas", none_found),
     "repeats": (encoding, "find_repeats", none_found),
     "shared zeros": (encoding, "find_shared_zeros", lambda *arguments: np.zeros(0, int)),
     "cycles": (scales, "find_cycle", nothing),
-    "levels drawn from numbers": (Examiner, "_judge_levels", none_found),
-    "a rule behind a gap": (Examiner, "_rule_behind", nothing),
-    "a gap only in a label": (Examiner, "_label_only", nothing),
+    "panels": (entities, "_is_panel", nothing),
+    "levels drawn from numbers": (screening, "judge_levels", none_found),
+    "an amount computed from a count": (rules, "result_of_formula", none_found),
+    "a multiple of a count": (rules, "is_multiple", nothing),
+    "a rule behind a gap": (screening, "rule_behind", nothing),
+    "a gap only in a label": (screening, "label_only", nothing),
+    "codes that name things": (labels, "names_things", nothing),
 }
 OF_THE_TEST = {
     "ridges": (trials, "has_ridge", lambda *arguments: False),
@@ -44,23 +49,33 @@ OF_THE_TEST = {
 }
 
 
-def passes(table, features):
-    separation = find_valley(table, features, Settings().smallest_segment, 0).separation
-    return separation.p_value < 0.1 and separation.depth >= 0.2
+def tested(table, features):
+    return find_valley(table, features, Settings().smallest_segment, 0)
+
+
+def passes(valley):
+    return valley.separation.p_value < 0.1 and valley.separation.depth >= 0.2
 
 
 def run(case):
     table = read_table(case.make()[0])
     features = encode(table)
-    usual, flipped = passes(table, features), []
+    valley = tested(table, features)
+    usual, flipped = passes(valley), []
     for name, switch in (OF_FEATURES | OF_THE_TEST).items():
         # Without ridges a table can only pass more, and without the dip only less.
         if name == ("ridges" if usual else "dip"):
             continue
         with patch.object(*switch):
             other = encode(table) if name in OF_FEATURES else features
+            # The cut is examined again, after the encoding.
+            examined = (
+                switch[0] in (screening, labels) and features.derived != valley.features.derived
+            )
             same = np.array_equal(*(f.matrix[f.independent] for f in (features, other)), True)
-            if (name in OF_THE_TEST or not same) and passes(table, other) != usual:
+            if (name in OF_THE_TEST or examined or not same) and passes(
+                tested(table, other)
+            ) != usual:
                 flipped.append(name)
     return {"family": case.family, "right": usual == case.grouped, "flipped": flipped}
 

@@ -19,10 +19,28 @@ MOST_ROUNDS = 50
 
 def squared_distances(points: Floats, others: Floats) -> Floats:
     """A row for each point and a column for each other. Points may be stacked in sets."""
-    squares: Floats = points @ (-2 * others.T)
-    squares += np.einsum("ij,ij->i", others, others)
-    squares += np.einsum("...j,...j->...", points, points)[..., None]
-    return np.maximum(squares, 0, out=squares)
+    return _floored(_lifted(points) @ _lifted_against(others))
+
+
+def _lifted(points: Floats) -> Floats:
+    """With two more coordinates, one product gives squared distances, and saves two passes."""
+    lifted = np.empty(
+        (*points.shape[:-1], points.shape[-1] + 2), np.result_type(points, np.float32)
+    )
+    lifted[..., :-2], lifted[..., -2] = points, 1
+    lifted[..., -1] = np.einsum("...j,...j->...", points, points)
+    return lifted
+
+
+def _lifted_against(others: Floats) -> Floats:
+    lifted = np.empty((others.shape[1] + 2, len(others)), np.result_type(others, np.float32))
+    np.multiply(others.T, -2, out=lifted[:-2])
+    lifted[-2], lifted[-1] = np.einsum("ij,ij->i", others, others), 1
+    return lifted
+
+
+def _floored(squares: Floats) -> Floats:
+    return squares.clip(0, np.inf, out=squares)
 
 
 def nearest(points: Floats, centres: Floats) -> Ints:
@@ -42,12 +60,13 @@ def nearest_neighbours(points: Floats, others: Floats | None, count: int) -> tup
     count = min(count, len(among) - (others is None))
     places, squares = np.empty((len(points), count), np.intp), np.empty((len(points), count))
     rows = max(1, BLOCK_CELLS // len(among))
+    lifted, against = _lifted(points), _lifted_against(among)
     for start in range(0, len(points), rows):
-        block = squared_distances(points[start : start + rows], among)
+        block = lifted[start : start + rows] @ against
         if others is None:
             np.fill_diagonal(block[:, start:], np.inf)
         places[start : start + rows], squares[start : start + rows] = smallest(block, count)
-    return places, squares
+    return places, _floored(squares)
 
 
 def smallest(distances: Floats, count: int) -> tuple[Ints, Floats]:
@@ -164,6 +183,18 @@ def standardised(columns: Floats) -> Floats:
     columns = columns / np.nanmax(np.abs(columns), axis=0)
     scaled: Floats = (columns - np.nanmean(columns, axis=0)) / np.nanstd(columns, axis=0)
     return scaled
+
+
+def smoothed(counts: Floats, width: float) -> Floats:
+    """Each row of counts under a normal kernel of this width, with nothing beyond its ends.
+
+    scipy's filter takes five times as long on grids this short.
+    """
+    reach = min(int(4 * width + 0.5), counts.shape[1] - 1)
+    kernel = np.exp(-((np.arange(-reach, reach + 1) / width) ** 2) / 2) / (
+        width * np.sqrt(2 * np.pi)
+    )
+    return np.array([np.convolve(row, kernel)[reach : reach + len(row)] for row in counts])
 
 
 def dips(density: Floats, light: float) -> Floats:

@@ -13,8 +13,9 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import partial
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from auditor.cli.loading import load
 
 if TYPE_CHECKING:
     from auditor.pipeline import Start
@@ -54,4 +55,6 @@ def _follow_parent() -> None:
 
 
 def _load() -> None:
-    import_module("auditor.structure.recipes")
+    # igraph loads pyplot if it can, and nothing is drawn here.
+    sys.modules["matplotlib"] = None  # type: ignore[assignment]
+    load("auditor.structure.recipes")

@@ -1,8 +1,7 @@
 """Turns a table's sample into a matrix in which distance means something."""
 
-from auditor.features.artefacts import Examiner
 from auditor.features.blanks import fill_blanks
-from auditor.features.components import MOST_AXES, shared_axes, shares_anything
+from auditor.features.components import MOST_AXES, shared_axes
 from auditor.features.cycles import Cycle
 from auditor.features.design import Design
 from auditor.features.encoder import Encoder
@@ -15,12 +14,10 @@ __all__ = [
     "Cycle",
     "Design",
     "Encoder",
-    "Examiner",
     "Features",
     "NumberScale",
     "Variable",
     "encode",
     "fill_blanks",
     "shared_axes",
-    "shares_anything",
 ]

@@ -32,7 +32,6 @@ def fill_blanks(matrix: Floats, donors: Floats, design: Design, rng: np.random.G
     squares = np.where(has, values**2, variances).astype(values.dtype)
     filled, heeded = np.nan_to_num(matrix), np.ones(matrix.shape[1], np.float32)
     heeded[: design.numbers] = design.steps[: design.numbers] < FAR_STEP
-    ends = np.r_[design.starts[1:], matrix.shape[1]]
     for rows in np.array_split(needy, -(-len(needy) // BLOCK_ROWS)):
         distances = (~blank[rows] * heeded) @ squares.T - 2 * (filled[rows] * heeded) @ values.T
         # Rows that tie, as on categories alone, must not all borrow from one donor.
@@ -41,7 +40,7 @@ def fill_blanks(matrix: Floats, donors: Floats, design: Design, rng: np.random.G
         closest, _ = smallest(distances.copy(), min(NEAREST_DONORS, len(donors)))
         # The indicators of a category are blank together, so they borrow together.
         for at in np.flatnonzero(blank[np.ix_(rows, design.starts)].any(axis=0)):
-            start, end = design.starts[at], ends[at]
+            start, end = design.starts[at], design.ends[at]
             lacking = np.flatnonzero(blank[rows, start])
             offers = has[closest[lacking], start]
             donor, unmet = closest[lacking, offers.argmax(axis=1)], ~offers.any(axis=1)

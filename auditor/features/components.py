@@ -1,5 +1,7 @@
 """Principal components of what the variables have in common."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from auditor._utils.arrays import Floats
@@ -11,21 +13,14 @@ MOST_AXES = 32
 RAREST_SCALED = 0.02
 
 
-def shared_axes(spread: Floats, design: Design, rows: int) -> Floats:
+class Shared(NamedTuple):
+    axes: Floats
+    #: Whether the first of them is more than chance.
+    is_real: bool
+
+
+def shared_axes(spread: Floats, design: Design, rows: int) -> Shared:
     """Components of what different variables share, so that free ones carry no weight."""
-    strengths, axes, edge = _shared(spread, design, rows)
-    count = max(2, int((strengths > edge).sum()))
-    weights = np.sqrt(1 - 1 / strengths[:count].clip(min=1.05))
-    return np.asarray(axes[:, :count] * weights / weights[0], np.float32)
-
-
-def shares_anything(spread: Floats, design: Design, rows: int) -> bool:
-    """Whether the first of the shared axes is more than chance."""
-    strengths, _, edge = _shared(spread, design, rows)
-    return bool(strengths[0] > edge)
-
-
-def _shared(spread: Floats, design: Design, rows: int) -> tuple[Floats, Floats, float]:
     floor = np.where(design.shares > 0, design.steps**2 * RAREST_SCALED, 0.1)
     scale = 1 / np.sqrt(np.maximum(spread.diagonal(), floor))
     shared = spread * scale * scale[:, None]
@@ -33,4 +28,7 @@ def _shared(spread: Floats, design: Design, rows: int) -> tuple[Floats, Floats, 
     np.fill_diagonal(shared, 1)
     strengths, axes = leading(shared, MOST_AXES)
     # Marchenko and Pastur's edge: chance alone gives components up to this strength.
-    return strengths, axes * scale[:, None], (1 + np.sqrt(len(shared) / rows)) ** 2
+    real = int((strengths > (1 + np.sqrt(len(shared) / rows)) ** 2).sum())
+    weights = np.sqrt(1 - 1 / strengths[: max(2, real)].clip(min=1.05))
+    axes = axes[:, : len(weights)] * scale[:, None] * weights / weights[0]
+    return Shared(np.asarray(axes, np.float32), real > 0)

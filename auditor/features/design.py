@@ -36,6 +36,10 @@ class Design:
         """The first column of each variable."""
         return np.flatnonzero(np.diff(self.variable, prepend=-1))
 
+    @cached_property
+    def ends(self) -> Ints:
+        return np.append(self.starts[1:], len(self.variable))
+
     def within(self, rows: Floats) -> "Design":
         """The design for part of the rows. There a spike may stand further from the rest, and an
         amount may be a multiple of a count, whose steps it then has."""

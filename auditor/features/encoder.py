@@ -15,6 +15,8 @@ from auditor.features.variables import Variable
 LEVEL_DISTANCE = 2
 #: Indicators over all categories. Past this the rarest levels go without, to bound the work.
 MOST_INDICATORS = 1000
+#: So do levels under this share: the rows that a cut is sought on would hardly hold two of one.
+RAREST_LEVEL = 0.001
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,12 @@ class Encoder:
         """Encodes rows around a centre of 0, with NaN across the columns of a blank."""
         design = self.design
         matrix = np.empty((len(design.variable), len(frame)), np.float32)
-        ends = [*design.starts[1:], len(matrix)]
         for at, variable in enumerate(self.variables):
             values = variable.read(frame)
             if at < design.numbers:
                 matrix[at] = self.scales[at](values)
                 continue
-            block = slice(design.starts[at], ends[at])
+            block = slice(design.starts[at], design.ends[at])
             is_set = self.codes[block, None] == values
             matrix[block] = (is_set - design.shares[block, None]) * design.steps[block, None]
             matrix[block, np.isnan(values)] = np.nan
@@ -63,7 +64,9 @@ def fit_encoder(variables: list[Variable], values: Floats) -> Encoder:
     scales = [fit_scale(column, number) for number, column in numbers]
     rows = [(at, 0, scale.step, 0.0) for at, scale in enumerate(scales)]
     counts = [np.bincount(column.astype(int)) for _, column in categories]
-    for at, (count, codes) in enumerate(zip(counts, _indicated(counts), strict=True), len(numbers)):
+    for at, (count, codes) in enumerate(
+        zip(counts, _indicated(counts, len(values)), strict=True), len(numbers)
+    ):
         height = LEVEL_DISTANCE / np.sqrt(min(len(codes), 2))
         rows += [(at, code, height, count[code] / count.sum()) for code in codes]
     variable, code, steps, shares = map(np.array, zip(*rows, strict=True))
@@ -71,10 +74,10 @@ def fit_encoder(variables: list[Variable], values: Floats) -> Encoder:
     return Encoder(tuple(pair[0] for pair in numbers + categories), tuple(scales), code, design)
 
 
-def _indicated(counts: Sequence[Ints]) -> list[Ints]:
+def _indicated(counts: Sequence[Ints], rows: int) -> list[Ints]:
     """The levels that get an indicator. A flag needs one, and a lone row's level tells nothing."""
     every = np.sort(np.concatenate([[0], *counts]))[::-1]
-    least = max(2, every[min(MOST_INDICATORS, len(every) - 1)] + 1)
+    least = max(2, RAREST_LEVEL * rows, every[min(MOST_INDICATORS, len(every) - 1)] + 1)
     return [
         np.flatnonzero(count)[-1:]
         if np.count_nonzero(count) == 2

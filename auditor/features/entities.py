@@ -18,34 +18,74 @@ RESEMBLANCE = 0.4
 ALIKE = 0.9
 
 
-def find_entities(ranked: Ranked, is_key: Mask) -> tuple[int, Ints] | None:
-    """The column whose repeats mark rows of one entity, and the columns that repeat with it.
+def find_entities(ranked: Ranked, is_key: Mask, is_trait: Mask) -> Ints | None:
+    """The column whose repeats mark rows of one entity, and any others that help to name it.
 
-    A key needs rows that resemble each other. Any other column must fix half of the table exactly,
-    so one that merely names groups is no key.
+    A key needs rows that resemble each other, and so does the unit of a panel. Any other column
+    must fix half of the table exactly, so one that merely names groups is no key.
     """
     known = (~np.isnan(ranked.values)).sum(axis=0)
     repeats = (ranked.distinct >= FEWEST_ENTITIES) & (ranked.distinct <= 0.9 * known)
-    best: tuple[int, Ints] | None = None
-    for at in np.lexsort((-ranked.distinct, ~is_key)):
-        others = np.flatnonzero(~is_key & (np.arange(len(is_key)) != at))
+    fine = ranked.distinct > FEW_VALUES
+    best, most = None, 0
+    for at in np.lexsort((-ranked.distinct, ~is_key)).tolist():
+        others = np.flatnonzero(is_trait & (np.arange(len(is_key)) != at))
         if not repeats[at] or not len(others):
             continue
-        pairs, tied = ranked.neighbours(at)
-        # One pair for each value of a number, or a spike at zero would speak for the whole column.
-        ties = pairs[tied & ~np.r_[False, tied[:-1]] if ranked.is_number[at] else tied]
-        # Numbers also tie by accident, which lowers their agreement.
-        least = RESEMBLANCE if is_key[at] else ALIKE if ranked.is_number[at] else 0.999
-        fixed = ranked.fixed_by(ties, others, least)
-        if ranked.is_number[at] and len(fixed):
-            # A copy or a band of this number also holds still from one value to the next.
-            fixed = fixed[ranked.agreement(pairs[~tied], fixed) < 2 * RESEMBLANCE]
-        mostly = 2 * len(fixed) >= len(others) and (ranked.distinct[fixed] > FEW_VALUES).any()
-        small = is_key[at] and known[at] <= ROWS_AN_ENTITY * ranked.distinct[at]
-        enough = len(fixed) > max(ranked.is_number[at], len(best[1]) if best else 0)
-        if enough and (mostly or small):
-            best = int(at), fixed
+        is_number, naming = bool(ranked.is_number[at]), np.array([at])
+        fixed, agreement = _alike_within(ranked, at, others)
+        if len(fixed) <= max(is_number, most):
+            continue
+        measured = others[(ranked.is_number & fine)[others]]
+        if is_key[at]:
+            enough = known[at] <= ROWS_AN_ENTITY * ranked.distinct[at]
+        else:
+            resembles = 2 * np.isin(measured, fixed).sum() >= max(len(measured), 1)
+            enough = resembles and _is_panel(ranked, at)
+        if not is_key[at] and not enough:
+            # Numbers also tie by accident, which lowers their agreement.
+            fixed = fixed[agreement >= (ALIKE if is_number else 0.999)]
+            # Two entities can share a number, but hardly all of their attributes.
+            whole = fixed[known[fixed] > 0.95 * len(ranked.values)]
+            naming = np.r_[at, whole] if is_number else naming
+        mostly = 2 * len(fixed) >= len(others) and fine[fixed].any()
+        if len(fixed) > max(is_number, most) and (enough or mostly):
+            best, most = naming, len(fixed)
     return best
+
+
+def _alike_within(ranked: Ranked, at: int, others: Ints) -> tuple[Ints, Floats]:
+    """The variables in which rows that share this one resemble each other, and their agreement."""
+    pairs, tied = ranked.neighbours(at)
+    # One pair for each value of a number, or a spike at zero would speak for the whole column.
+    ties = pairs[tied & ~np.r_[False, tied[:-1]] if ranked.is_number[at] else tied]
+    alike = ranked.fixed_by(ties, others, RESEMBLANCE)
+    if ranked.is_number[at] and len(alike):
+        # A copy or a band of this number also holds still from one value to the next.
+        alike = alike[ranked.agreement(pairs[~tied], alike) < 2 * RESEMBLANCE]
+    return alike, ranked.agreement(ties, alike)
+
+
+def _is_panel(ranked: Ranked, unit: int) -> bool:
+    """Whether some column, such as a year, takes a new value in each of a unit's rows.
+
+    The two then identify the rows, as no two traits would. It must be far beyond chance.
+    """
+    known = ranked.values[~np.isnan(ranked.values[:, unit])]
+    _, units, sizes = np.unique(known[:, unit], return_inverse=True, return_counts=True)
+    for occasion in np.flatnonzero(ranked.distinct >= np.median(sizes)):
+        codes = pd.factorize(known[:, occasion], use_na_sentinel=False)[0]
+        by_chance = _pairs(units) * _pairs(codes) / _pairs(0 * codes)
+        repeated = _pairs(pd.factorize(codes * len(sizes) + units)[0])
+        if by_chance >= FEWEST_ENTITIES and repeated <= (1 - ALIKE) * by_chance:
+            return True
+    return False
+
+
+def _pairs(codes: Ints) -> float:
+    """The pairs of rows that share a code."""
+    counts = np.bincount(codes)
+    return float(counts @ (counts - 1) / 2)
 
 
 def firsts(values: Floats) -> Ints:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from auditor._utils.arrays import Floats, Ints, Mask
 from auditor._utils.geometry import covariance, standardised, varying
-from auditor.features.contrast import ROWS_A_TERM
+from auditor.features.artefacts.contrast import ROWS_A_TERM
 from auditor.features.dependence import FIXED, Ranked
 from auditor.features.steps import FEW_VALUES
 

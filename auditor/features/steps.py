@@ -7,10 +7,9 @@ separation test jitters by half the step, which closes those gaps and leaves rea
 from bisect import bisect_left
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
 from auditor._utils.arrays import Floats, Ints, Mask
-from auditor._utils.geometry import dips
+from auditor._utils.geometry import dips, smoothed
 
 #: With no more values than this a column is a scale or a code, and no gap in it alone counts.
 FEW_VALUES = 10
@@ -27,7 +26,7 @@ TOLERATED_DEPTH = 0.1
 OWN_VALLEY = 0.25
 #: Steps on either side of a value differ up to this much under a log.
 UNEVEN_STEPS = 2
-GRID = 256
+GRID, TRIED_JITTERS = 256, 24
 
 
 def is_coded(values: Floats) -> bool:
@@ -82,23 +81,24 @@ def _closing_jitter(levels: Floats, counts: Ints, levelled: Ints | None, least: 
         return float(np.ptp(levels)) / 2
     # The grid spans the bulk of the values and an eighth more at either end.
     places, span = (levels - low) / (high - low), (-0.125, 1.125)
-    observed = np.histogram(places, GRID, span, weights=counts.astype(float))[0]
-    smooth = None if levelled is None else np.histogram(places, GRID, span, weights=levelled)[0]
+    cells = np.floor((places - span[0]) * (GRID / (span[1] - span[0]))).clip(-1, GRID).astype(int)
+    weights = [counts, np.zeros(len(counts)) if levelled is None else levelled]
+    grids = np.array([np.bincount(cells + 1, each, GRID + 2)[1:-1] for each in weights], float)
     cell = (span[1] - span[0]) / GRID * (high - low)
 
     def closes(jitter: float) -> bool:
         light = HEAVY_SHARE * counts.sum() / (jitter * np.sqrt(2 * np.pi))
-        own = np.zeros(GRID) if smooth is None else _depths(smooth, jitter, light)
-        added = _depths(observed, jitter, light) - own
+        observed, own = (dips(each, light) for each in smoothed(grids, jitter))
+        added = observed - own
         return bool(added[own < OWN_VALLEY].max() < TOLERATED_DEPTH)
 
     # Under a smaller jitter, the gaps between steps would pass for the column's own valleys.
-    jitters = np.geomspace(np.clip(least / cell, 1.5, GRID / 2.5), GRID / 2.5, 24).tolist()
+    widest = GRID / 2.5
+    first = min(max(least / cell, 1.5), widest)
+    jitters = (
+        first * (widest / first) ** (np.arange(TRIED_JITTERS) / (TRIED_JITTERS - 1))
+    ).tolist()
     enough = (
         0 if closes(jitters[0]) else bisect_left(jitters, True, 1, len(jitters) - 1, key=closes)
     )
     return float(jitters[enough] * cell)
-
-
-def _depths(counts: Floats | Ints, jitter: float, light: float) -> Floats:
-    return dips(gaussian_filter1d(counts.astype(float), jitter, mode="constant"), light)

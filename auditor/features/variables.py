@@ -1,7 +1,9 @@
 """Reads the table's columns as variables: numbers, or categories with coded levels."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import compress
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -58,12 +60,18 @@ class Variable:
         return np.append(codes, np.nan)[column.cat.codes.to_numpy()]
 
 
+@dataclass(frozen=True)
 class Selection:
     """The variables that are still in use, and a column of values for each."""
 
-    def __init__(self, sample: pd.DataFrame, variables: list[Variable]) -> None:
-        self.variables = variables
-        self.values: Floats = np.array([variable.read(sample) for variable in variables]).T
+    variables: list[Variable]
+    values: Floats
+    #: The reason for each column that is no longer among them.
+    dropped: Mapping[str, str]
+
+    @classmethod
+    def of(cls, sample: pd.DataFrame, variables: list[Variable]) -> Self:
+        return cls(variables, np.array([variable.read(sample) for variable in variables]).T, {})
 
     @property
     def names(self) -> list[str]:
@@ -80,20 +88,27 @@ class Selection:
     def are(self, kind: Kind) -> Mask:
         return np.array([variable.kind is kind for variable in self.variables])
 
-    def drop(self, which: Mask, reason: str) -> dict[str, str]:
-        """Drops these variables, and gives the reason for each of their columns."""
-        dropped = {name: reason for v in compress(self.variables, which) for name in v.columns}
-        if dropped:
-            self.variables, self.values = (
-                list(compress(self.variables, ~which)),
-                self.values[:, ~which],
-            )
-        return dropped
+    def beside(self, keys: Mapping[str, Floats]) -> tuple[list[str], Floats, Mask]:
+        """The names, the values and which are numbers, of the variables and then these keys."""
+        values = np.column_stack([self.values, *keys.values()])
+        return [*self.names, *keys], values, np.r_[self.is_number, np.zeros(len(keys), bool)]
 
-    def take_zero_for_blank(self, which: Ints) -> None:
+    def only(self, which: Mask) -> Self:
+        if which.all():
+            return self
+        variables = list(compress(self.variables, which))
+        return replace(self, variables=variables, values=self.values[:, which])
+
+    def without(self, which: Mask, reason: str) -> Self:
+        dropped = {name: reason for v in compress(self.variables, which) for name in v.columns}
+        return replace(self.only(~which), dropped={**self.dropped, **dropped})
+
+    def with_zero_for_blank(self, which: Ints) -> Self:
+        variables, values = list(self.variables), self.values.copy(order="K")
         for at in which:
-            self.variables[at] = replace(self.variables[at], zero_is_blank=True)
-            self.values[self.values[:, at] == 0, at] = np.nan
+            variables[at] = replace(variables[at], zero_is_blank=True)
+            values[values[:, at] == 0, at] = np.nan
+        return replace(self, variables=variables, values=values)
 
 
 def variables_of(sample: pd.DataFrame, columns: list[Column]) -> list[Variable]:

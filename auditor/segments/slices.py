@@ -10,7 +10,7 @@ from auditor._utils.arrays import Floats, Ints
 from auditor._utils.geometry import consecutive, covariance, k_means, leading, means, nearest
 from auditor.config import MOST_SLICES
 from auditor.errors import InputError
-from auditor.features import shared_axes, shares_anything
+from auditor.features import shared_axes
 from auditor.indices import contingency, jaccard
 from auditor.segments.fitting import fit_prototypes
 from auditor.segments.prototypes import Prototypes
@@ -40,24 +40,26 @@ class Slicer:
     def _axes(self) -> Floats:
         """What the columns share, where there are enough of them to share anything."""
         spread, design = covariance(self._rows), self.shaping.design
-        if len(design.starts) > 3 and shares_anything(spread, design, len(self._rows)):
-            return shared_axes(spread, design, len(self._rows))[:, :MOST_AXES]
+        shared = shared_axes(spread, design, len(self._rows))
+        if len(design.starts) > 3 and shared.is_real:
+            return shared.axes[:, :MOST_AXES]
         return leading(spread, MOST_AXES)[1]
 
     @cached_property
-    def _points(self) -> Floats:
+    def points(self) -> Floats:
+        """The first shaping rows, along the directions in which they differ most."""
         return self._rows @ self._axes
 
     @cached_property
     def _draws(self) -> list[Ints]:
         """The positions of all the rows, and then those of each resample."""
-        rng, rows = np.random.default_rng(0), len(self._points)
+        rng, rows = np.random.default_rng(0), len(self.points)
         size = max(2, round(DRAWN_SHARE * rows))
         return [np.arange(rows), *(rng.permutation(rows)[:size] for _ in range(RESAMPLES))]
 
     def _divided(self, counts: Sequence[int]) -> dict[int, tuple[Ints, ...]]:
         """For each count, the k-means labels of all the rows that each draw gives."""
-        by_draw = (_k_means(self._points, drawn, counts) for drawn in self._draws)
+        by_draw = (_k_means(self.points, drawn, counts) for drawn in self._draws)
         return dict(zip(counts, zip(*by_draw, strict=True), strict=True))
 
     @cached_property
@@ -69,11 +71,6 @@ class Slicer:
         """Of each k-means slice, for each number of slices that the rows allow."""
         found = {k: _stability(divisions) for k, divisions in self._usual.items()}
         return {k: each for k, each in found.items() if len(each) == k}
-
-    @property
-    def points(self) -> Floats:
-        """The first shaping rows, along the directions in which they differ most."""
-        return self._points
 
     @property
     def stability(self) -> float:
@@ -103,7 +100,7 @@ class Slicer:
         prototypes = Prototypes(self._axes, means(self._rows, labels), np.unique(labels))
         if count in COUNTS:
             starts = zip(self._draws, divisions, strict=True)
-            mixed = [_mixture(self._points, drawn, start) for drawn, start in starts]
+            mixed = [_mixture(self.points, drawn, start) for drawn, start in starts]
             steady = _stability(mixed)
             if len(steady) == count and steady.min() > stability.min() - ALLOWANCE:
                 fitted = fit_prototypes(self._rows, mixed[0], self.shaping.design)

@@ -24,6 +24,11 @@ LEAST_SCORE, SHALLOWEST = 3.0, 0.35
 MOST_ROWS_FOR_MIXTURE = 500
 #: A column this blank within a part holds only what other rows lent it.
 BLANKEST = 0.5
+#: A refit's scores fall with the root of its share of the rows. It is asked for less than that, or
+#: borders at the limit would seem to vanish.
+LENIENCY = 1.5
+#: A border that only a refit finds gets no refits of its own, so it must score this much higher.
+PLAINLY = 1.5
 
 
 class Parts(NamedTuple):
@@ -75,12 +80,9 @@ class Splitter:
                 sizes = np.bincount(sought.labels)
                 held = np.bincount(sought.labels[part], minlength=len(sizes)) / sizes
                 if np.count_nonzero(held > 1 / 3) > 1:
-                    # Allowance is made for the fewer rows, and a little more, or borders at the
-                    # limit would seem to vanish.
-                    strictness = drawn.mean() ** 1.5
+                    strictness = drawn.mean() ** LENIENCY
                 elif any(held[sought.doubtful] > 0.9):
-                    # A new border gets no refits of its own, so it must be plain.
-                    strictness = 1.5
+                    strictness = PLAINLY
                 else:
                     continue
             side, nearly = self._split(part, int(drawn[part].sum()), drawn.mean(), strictness)
@@ -147,5 +149,7 @@ def _judge(
     scores = proposal.cut.score(rows @ proposal.cut.view.axes)
     jittered = proposal.jittered(rng, scores[:drawn])
     score, depth = proposal.windows.test(jittered)
-    score -= proposal.windows.training_score - proposal.penalised_score
+    # A cut's freedom counts twice on the rows that it was chosen on.
+    searched = len(proposal.scores) / drawn
+    score -= (1 + searched) * (proposal.windows.training_score - proposal.penalised_score)
     return Judged(score / doubt, depth, proposal, jittered, scores > proposal.windows.valley)

@@ -31,9 +31,10 @@ def grow_segments(
     if len(before) < 2:
         return Segmentation.whole(len(sample))
 
-    each = stability(level[finest], refits, doubtful)
     # With a limit on their number, finer splits would be merged again.
-    stable = (recovery(level[finest], refits) if most == len(before) else each)[before]
+    stable = stability(level[finest], refits, doubtful[:0] if most == len(before) else doubtful)[
+        before
+    ]
     tree = {}
     for coarser in levels[: level.max()]:
         branch = coarser[np.unique(level, return_index=True)[1]][before]

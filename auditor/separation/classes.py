@@ -13,7 +13,7 @@ from scipy.special import ndtr
 from auditor._utils.arrays import Floats, Ints, Mask
 from auditor._utils.geometry import covariance, means, squared_distances
 from auditor.features import Design
-from auditor.separation.cuts import Cut, View
+from auditor.separation.cuts import Cut, View, jitters
 from auditor.separation.sharpening import ROWS_A_COLUMN, discriminant
 from auditor.separation.windows import Windows
 
@@ -142,7 +142,7 @@ def _tube(
     )
     # With two classes little lies aside, and rounding must not decide who is in the tube.
     inside = aside <= max(1.0, float(np.quantile(aside[own], TUBE)))
-    jitter = cut.jitter(cut.squares(points[own]), scores[own], design)
+    (jitter,) = jitters([cut], [cut.squares(points[own])], [scores[own]], design)
     hills = [scores[own & (side == each)] for each in (0, 1)]
     spreads = np.hypot([hill.std() for hill in hills], jitter).clip(min=1e-3 * abs(length))
     windows = _windows(np.array([hill.mean() for hill in hills]), spreads, np.bincount(side[own]))

@@ -9,7 +9,7 @@ import numpy as np
 
 from auditor._utils.arrays import Floats
 from auditor.features import Design, fill_blanks
-from auditor.separation.cuts import Cut, View, span
+from auditor.separation.cuts import Cut, View, jitters, span
 from auditor.separation.proposals import Proposal
 from auditor.separation.ridges import has_ridge
 from auditor.separation.trials import Trial, least_rows, typical
@@ -34,10 +34,8 @@ def dip_trial(
     along = (rows @ view.axes)[:, 0]
     centre = np.full((1, 1), along.mean(), np.float32)
     cut = Cut(view, centre - 1, centre + 1)
-    scores, jitter = (
-        along - centre[0],
-        FULL_JITTER * cut.jitter(cut.squares(along[:, None]), along - centre[0], design),
-    )
+    scores = along - centre[0]
+    jitter = FULL_JITTER * jitters([cut], [cut.squares(along[:, None])], [scores], design)[0]
     (windows,) = choose_windows(
         [scores], [jitter], [span(scores, jitter)], least_rows(smallest, len(rows))
     )

@@ -13,6 +13,8 @@ from auditor.table import UNCHOSEN, Column, Kind, Table
 
 #: Up to this p-value a cut is examined, since a lenient rule pack might accept it.
 WORTH_EXAMINING = 0.3
+#: Under this one its depth can be relied on.
+SURE = 1e-6
 #: After a fail, groups are sought down to this share of the rows, in one trial. They are
 #: believed from this normal score and this depth.
 TINY_SHARE, TINY_SCORE, TINY_DEPTH = 0.002, 3.0, 0.8
@@ -54,9 +56,8 @@ def find_valley(table: Table, features: Features, smallest: float, seed: int) ->
     separation, best = measure_separation(rng.permutation(rows), design, smallest, rng)
     only_small = False
     if best and separation.p_value <= WORTH_EXAMINING:
-        examiner = features.examiner(table)
-        points = features.filled(len(examiner.values)) @ best.cut.view.axes
-        if artefact := examiner.judge_cut(best.cut.score(points) > best.windows.valley):
+        depth = separation.depth if separation.p_value < SURE else 0
+        if artefact := features.artefact_in(table, best.side, depth):
             return find_valley(table, features.without(artefact), smallest, seed)
     elif smallest > TINY_SHARE and smallest * len(rows) > separation.rows_needed:
         first, second = np.array_split(rng.permutation(rows), 2)

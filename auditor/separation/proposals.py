@@ -18,7 +18,7 @@ from auditor._utils.geometry import (
 )
 from auditor.features import Design
 from auditor.separation.cells import Cells
-from auditor.separation.cuts import Cut, View, span
+from auditor.separation.cuts import Cut, View, jitters, span
 from auditor.separation.sharpening import sharpen
 from auditor.separation.views import Peak, peaked_columns, views_of
 from auditor.separation.windows import Windows, choose_windows
@@ -53,6 +53,10 @@ class Proposal:
         """These scores, or the proposing rows', with the jitter added."""
         scores = self.scores if scores is None else scores
         return scores + self.jitter * rng.standard_normal(len(scores), np.float32)
+
+    def side(self, rows: Floats) -> Mask:
+        """Which of these encoded rows, without blanks, lie to the right of the valley."""
+        return self.cut.score(rows @ self.cut.view.axes) > self.windows.valley
 
     @property
     def penalised_score(self) -> float:
@@ -117,13 +121,11 @@ def _extended(rows: Floats, labels: Ints) -> Ints:
 def _measure(drafts: list[Draft], design: Design, least: float) -> list[Proposal]:
     """Gives each draft its jitter and best windows, and drops those with too few rows on a side."""
     scores = [draft.cut.score_from(draft.squares) for draft in drafts]
-    jitters = [
-        d.cut.jitter(d.squares, score, design) for d, score in zip(drafts, scores, strict=True)
-    ]
-    windows = choose_windows(scores, jitters, list(map(span, scores, jitters)), least)
+    needed = jitters([d.cut for d in drafts], [d.squares for d in drafts], scores, design)
+    windows = choose_windows(scores, needed, list(map(span, scores, needed)), least)
     return [
         Proposal(draft.cut, jitter, window, score, draft.labels)
-        for draft, jitter, window, score in zip(drafts, jitters, windows, scores, strict=True)
+        for draft, jitter, window, score in zip(drafts, needed, windows, scores, strict=True)
         if window.training_score > -np.inf
     ]
 

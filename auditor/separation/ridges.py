@@ -4,6 +4,8 @@ A ring, a horseshoe or a banana shows a valley along some cut, because only a na
 the middle. Few rows lie in that ridge, but they are as crowded as the rows on either side.
 """
 
+import statistics
+
 import numpy as np
 
 from auditor._utils.arrays import Floats, Ints, Mask
@@ -126,14 +128,15 @@ def _is_waist(space: Floats, place: Ints) -> bool:
 
 
 def _crowds(space: Floats, zones: list[Mask]) -> tuple[float, float]:
-    """The least crowd along the ridge, and that of the less crowded side."""
-    left, right, *thirds = (_crowd(space, zone) for zone in zones)
-    return min(thirds), max(min(left, right), FEWEST_NEIGHBOURS)
+    """The least crowd along the ridge, and that of the less crowded side.
 
-
-def _crowd(space: Floats, zone: Mask) -> float:
-    """The kernel density around a typical row of the zone, not counting that row."""
-    kernel = squared_distances(space[zone][:PROBES], space)
-    np.minimum(kernel, 50, out=kernel)
-    kernel *= -0.5
-    return float(np.median(np.exp(kernel, out=kernel).sum(axis=1) - 1))
+    A zone's crowd is the kernel density around its typical row, not counting that row.
+    """
+    space = (space * np.sqrt(0.5)).astype(np.float32)
+    crowds = []
+    for zone in zones:
+        kernel = squared_distances(space[zone][:PROBES], space)
+        # Further out the kernel is nothing, and numbers that small are slow.
+        np.exp(np.negative(kernel, out=kernel).clip(-25, 0, out=kernel), out=kernel)
+        crowds.append(statistics.median((kernel @ np.ones(len(space), np.float32)).tolist()) - 1)
+    return min(crowds[2:]), max(min(crowds[:2]), FEWEST_NEIGHBOURS)

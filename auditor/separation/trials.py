@@ -52,7 +52,8 @@ def run_trial(
     checked = proposals[:CHECKED_PROPOSALS]
     proposal = next((p for p in checked if not has_ridge(p, p.jittered(rng), rows)), checked[0])
 
-    held_out = fill_blanks(held_out, proposing, design, rng)
+    # Values that the proposing rows lent would repeat their chance gaps.
+    held_out = fill_blanks(held_out[proposal.cut.decides(held_out)], held_out, design, rng)
     scores = proposal.jittered(rng, proposal.cut.score(held_out @ proposal.cut.view.axes))
     score, depth = proposal.windows.test(scores)
     # This can only lower the score, so it may look at both halves.

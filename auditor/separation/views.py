@@ -51,7 +51,7 @@ def component_views(rows: Floats, design: Design) -> list[View]:
     numbers = design.numbers
     views = []
     if len(design.starts) > min(2, numbers):
-        shared = shared_axes(spread, design, len(rows))
+        shared = shared_axes(spread, design, len(rows)).axes
         views.append(View(shared[:, :2]))
         if shared.shape[1] > 2:
             views.append(View(shared))

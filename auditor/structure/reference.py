@@ -20,7 +20,7 @@ def normal_like(points: Floats, rng: np.random.Generator) -> Floats:
 def one_population(rows: Floats, design: Design, rng: np.random.Generator) -> Floats:
     """Encoded rows from one normal population, in which each category is a set of thresholds."""
     drawn = normal_like(rows, rng)
-    for start, end in zip(design.starts, [*design.starts[1:], None], strict=True):
+    for start, end in zip(design.starts, design.ends, strict=True):
         if start >= design.numbers:
             block, shares = drawn[:, start:end], design.shares[start:end]
             pulls = block / block.std(axis=0).clip(min=1e-9) + ndtri(shares)

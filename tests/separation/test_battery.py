@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import adjusted_rand_score, homogeneity_score
+from sklearn.metrics import adjusted_rand_score
 
 import auditor
 from benchmarks import families, invariance
@@ -29,9 +29,7 @@ def test_planted_groups_pass_and_are_recovered(family):
     truth = table.pop("truth")
     result = auditor.audit(table)
     assert result.verdict == "pass"
-    # A hollow shell of so few rows is cut into pieces (docs/method.md), but none mixes the shells.
-    score = homogeneity_score if family is families.nested_shells else adjusted_rand_score
-    assert score(truth[truth >= 0], result.segments[truth >= 0]) > 0.7
+    assert adjusted_rand_score(truth[truth >= 0], result.segments[truth >= 0]) > 0.7
 
 
 @pytest.fixture(scope="module")

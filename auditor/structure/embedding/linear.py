@@ -4,7 +4,7 @@ import numpy as np
 
 from auditor._utils.arrays import Floats
 from auditor._utils.geometry import covariance, leading, split_variances
-from auditor.features import MOST_AXES, Design, shared_axes, shares_anything
+from auditor.features import MOST_AXES, Design, shared_axes
 
 #: The best split of a normal column explains 2/pi of its variance. A column is lumpy from a little
 #: more, and at a clean gap it weighs as much as two columns that share everything.
@@ -25,6 +25,7 @@ def linear_view(rows: Floats, design: Design) -> Floats:
     jittered = plain.var(axis=0) + (design.steps[: design.numbers] / 2) ** 2 + 1e-9
     weights = LUMP_WEIGHT * (split_variances(np.sort(plain, axis=0)) / jittered - LUMPY).clip(min=0)
     view = plain * (OWN_WEIGHT + weights)
-    if shares_anything(spread, design, len(rows)) or not design.numbers:
-        view = np.hstack([rows @ shared_axes(spread, design, len(rows)), view])
+    shared = shared_axes(spread, design, len(rows))
+    if shared.is_real or not design.numbers:
+        view = np.hstack([rows @ shared.axes, view])
     return np.asarray(view @ leading(covariance(view), MOST_AXES)[1], np.float32)

@@ -14,6 +14,25 @@ from auditor._utils.arrays import Floats, Ints, Mask
 #: With fewer rows for each term, or on either side, chance alone lets some rule fit.
 ROWS_A_TERM, FEWEST_ROWS = 8, 12
 MOST_ROWS = 1000
+#: Limits are sought on the most telling columns and on so many of the first, which are numbers.
+LIMITED_COLUMNS = 60
+#: A valley is a gap from this depth, and there is none under half of it.
+GAP = 0.5
+#: The Mahalanobis distance from which normal groups hardly overlap.
+APART = 4.0
+
+
+class Rule(NamedTuple):
+    terms: int
+    #: What rounding and exceptions leave it, as `Contrast.error` counts.
+    error: float
+
+
+#: Real gaps that other columns nearly show too were predicted with errors from 0.05 up.
+TARIFF = Rule(4, 0.025)
+THRESHOLD = Rule(1, TARIFF.error)
+#: A label may come from a model of many columns, which were scaled in ways that we do not know.
+MODEL = Rule(14, 0.06)
 
 
 class Contrast(NamedTuple):
@@ -26,22 +45,33 @@ class Contrast(NamedTuple):
     #: The rows on the wrong side, as a share of the smaller side.
     error: float
 
+    @property
+    def has_gap(self) -> bool:
+        """Few rows cannot show a valley's depth, but sides this far apart must have one."""
+        return self.depth > GAP or self.distance > 1.5 * APART
 
-def contrast(columns: Floats, steps: Floats, side: Mask, most_terms: int) -> Contrast:
+
+def contrast(columns: Floats, steps: Floats, side: Mask, rule: Rule) -> Contrast:
     """`columns` have no blanks and a spread of about 1. `steps` has the step of each."""
     columns, side = columns[:MOST_ROWS].astype(float), side[:MOST_ROWS]
     smaller = min(side.sum(), (~side).sum())
     if smaller < FEWEST_ROWS or not columns.size:
         return Contrast(np.zeros(0, int), 0.0, 0.0, 1.0)
-    most_terms = min(most_terms, len(side) // ROWS_A_TERM, smaller // 4)
+    most_terms = min(rule.terms, len(side) // ROWS_A_TERM, smaller // 4)
     terms, distance = _select(columns, steps, side, most_terms)
-    points = np.column_stack([columns[:, terms], np.ones(len(side))])
-    polarities = [(_planes(points, inside), inside) for inside in (side, ~side)]
-    errors = [(((points @ p).min(axis=1) > 0) != inside).sum() for p, inside in polarities]
-    planes = polarities[int(np.argmin(errors))][0]
-    noise = np.random.default_rng(0).standard_normal((len(side), len(terms))) * steps[terms] / 2
-    margins = (points @ planes + noise @ planes[:-1]).min(axis=1)
-    return Contrast(terms, distance, _depth(margins, len(terms)), min(errors) / smaller)
+    planes, inside = _logistic(columns[:, terms], side), side
+    errors = _errors(columns[:, terms], planes, side)
+    limited = np.union1d(terms, np.arange(min(LIMITED_COLUMNS, len(steps))))
+    for enclosed in (side, ~side) if errors else ():
+        places, box = _box(columns[:, limited], enclosed, min(most_terms, TARIFF.terms))
+        # A box has more freedom than a plane, and must do much better.
+        wrong = _errors(columns[:, limited[places]], box, enclosed) if len(places) else errors
+        if 2 * wrong < errors and wrong <= rule.error * smaller:
+            terms, planes, inside, errors = limited[places], box, enclosed, wrong
+    points = columns[:, terms]
+    jitter = np.minimum(steps[terms], _steps_at_border(points, inside)) / 2
+    points = points + jitter * np.random.default_rng(0).standard_normal(points.shape)
+    return Contrast(terms, distance, _depth(_margins(points, planes), len(terms)), errors / smaller)
 
 
 def own_distances(columns: Floats, steps: Floats, side: Mask) -> Floats:
@@ -72,37 +102,51 @@ def _select(columns: Floats, steps: Floats, side: Mask, most: int) -> tuple[Ints
     return likely[terms], float(np.sqrt(squared))
 
 
-def _planes(points: Floats, inside: Mask) -> Floats:
-    """Planes that enclose these rows, as columns of unit normals with the offset last.
+def _margins(points: Floats, planes: Floats) -> Floats:
+    """How far each row lies inside the planes: columns of unit normals, with the offset last."""
+    margins: Floats = (points @ planes[:-1] + planes[-1]).min(axis=1)
+    return margins
 
-    One comes from logistic regression. Where that errs, limits on single columns come before it,
-    as in "income over 50 and savings over 45".
-    """
-    plane, errors = _logistic(points, inside)
-    limits, left = [], np.ones(len(points), bool)
-    signed = np.hstack([points[:, :-1], -points[:, :-1]])
+
+def _errors(points: Floats, planes: Floats, inside: Mask) -> int:
+    return int(((_margins(points, planes) > 0) != inside).sum())
+
+
+def _box(points: Floats, inside: Mask, most: int) -> tuple[Ints, Floats]:
+    """Limits that enclose these rows, as in "age from 18 to 65": their columns and planes."""
+    signed, left = np.hstack([points, -points]), ~inside
     floors = signed[inside].min(axis=0)
-    while errors and (beyond := signed[left] < floors).sum(axis=0).max() > ROWS_A_TERM:
-        at = int(beyond.sum(axis=0).argmax())
-        limit = np.zeros(points.shape[1])
-        limit[at % (len(limit) - 1)] = 1 if at < len(limit) - 1 else -1
-        limit[-1] = -(floors[at] + signed[left, at][beyond[:, at]].max()) / 2
-        limits.append(limit)
-        left &= signed[:, at] >= floors[at]
-    if limits and inside[left].all():
-        return np.column_stack(limits)
-    if limits:
-        last, fewer = _logistic(points[left], inside[left])
-        if 2 * fewer < errors:
-            return np.column_stack([*limits, last])
-    return plane[:, None]
+    beyond, limits = signed < floors, dict[int, float]()
+    while len(limits) < most and (excluded := beyond[left].sum(axis=0)).max() > ROWS_A_TERM:
+        at = int(excluded.argmax())
+        limits[at] = (floors[at] + signed[left & beyond[:, at], at].max()) / 2
+        left &= ~beyond[:, at]
+    upper, places = np.divmod(np.array(list(limits), int), points.shape[1])
+    return places, np.vstack([np.diag(1.0 - 2 * upper), -np.array([*limits.values()])])
 
 
-def _logistic(points: Floats, inside: Mask) -> tuple[Floats, int]:
-    """The best plane on logistic regression's way to a perfect fit, and the rows that it misses.
+def _steps_at_border(points: Floats, side: Mask) -> Floats:
+    """The step in each column at the value where it best parts the sides.
+
+    A logged count has long steps among its lowest values, which say nothing of a border higher up.
+    """
+    steps = []
+    for column in points.T:
+        lower = side if column[side].mean() < column[~side].mean() else ~side
+        levels, counts = np.unique(column, return_counts=True)
+        # A lone value may be the noise that stands for a blank.
+        levels = np.r_[-np.inf, levels[counts > 1], np.inf]
+        at = int(np.searchsorted(levels, np.sort(column)[lower.sum()]))
+        steps.append(levels[at] - levels[at - 1])
+    return np.array(steps)
+
+
+def _logistic(points: Floats, inside: Mask) -> Floats:
+    """The best plane on logistic regression's way to a perfect fit.
 
     scikit-learn's solvers stop long before such a fit, and each call costs more than all of this.
     """
+    points = np.column_stack([points, np.ones(len(points))])
     weights = np.zeros(points.shape[1])
     best, fewest = weights, len(points) + 1
     for step in range(12):
@@ -113,7 +157,7 @@ def _logistic(points: Floats, inside: Mask) -> tuple[Floats, int]:
             best, fewest = weights, errors
         if step and fewest > len(points) / 10:
             break
-    return best / max(float(np.linalg.norm(best[:-1])), 1e-9), fewest
+    return best[:, None] / max(float(np.linalg.norm(best[:-1])), 1e-9)
 
 
 def _depth(margins: Floats, terms: int) -> float:
