@@ -31,7 +31,6 @@ OF_FEATURES = {
     "entities": (independence, "find_entities", nothing),
     "series": (independence, "thin_series", nothing),
     "determined columns": (encoding, "find_determined", none_found),
-    "formulas": (encoding, "find_formulas", none_found),
     "repeats": (encoding, "find_repeats", none_found),
     "shared zeros": (encoding, "find_shared_zeros", lambda *arguments: np.zeros(0, int)),
     "cycles": (scales, "find_cycle", nothing),

@@ -222,6 +222,33 @@ def discounted_orders(rng, n):
     return pd.DataFrame({"quantity": quantity, "price": price, "paid": paid})
 
 
+def multiples_of_a_price(rng, n):
+    seats = 1 + rng.poisson(1, n)
+    return frame(cloud(rng, n, 2)).assign(
+        seats=seats, paid=(seats * rng.normal(10, 0.3, n)).round(2)
+    )
+
+
+def districts_in_two_blocks(rng, n):
+    """The second block is a little richer, but only the numbering has a gap."""
+    numbers = np.r_[100 + np.arange(n // 10), 4000 + np.arange(n // 10)]
+    district = rng.integers(len(numbers), size=n)
+    budget = (rng.normal(size=len(numbers)) + (numbers > 1000))[district] + rng.normal(0, 0.3, n)
+    return frame(cloud(rng, n, 3)).assign(district=numbers[district], budget=budget)
+
+
+def countries_by_year(rng, n):
+    country, year = np.divmod(np.arange(n), n // 40)
+    values = cloud(rng, country.max() + 1, 4)[country] + rng.normal(0, 0.05, (n, 4))
+    return frame(values).assign(country=[f"c{number}" for number in country], year=1990 + year)
+
+
+def fee_by_age_band(rng, n):
+    age = rng.normal(42, 16, n).clip(5).round()
+    fare = np.where((age < 26) | (age >= 60), 8, 15) + rng.normal(0, 0.5, n)
+    return frame(cloud(rng, n, 3)).assign(age=age, fare=fare.round(2))
+
+
 def copied_answers(rng, n):
     answers = rng.integers(1, 6, (n // 10, 6))
     return frame(answers[rng.integers(len(answers), size=n)])
@@ -546,6 +573,7 @@ ONE_POPULATION = [
     approvals, free_shipping, branch_readings, floored_at_zero, night_shift, computed_flags,
     claim_sizes, floor_areas, instalments, ageing_buckets, contract_ends, calendar_columns,
     bounces, rainfall, missed_tests,
+    multiples_of_a_price, districts_in_two_blocks, countries_by_year, fee_by_age_band,
 ]  # fmt: skip
 GROUPED = [
     plain_groups, capped_groups, rounded_groups, groups_with_blank_blocks,

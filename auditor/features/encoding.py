@@ -8,7 +8,6 @@ import pandas as pd
 
 from auditor._utils.arrays import Floats, Ints, Mask
 from auditor._utils.geometry import varying
-from auditor._utils.text import listing
 from auditor.errors import InputError
 from auditor.features.artefacts import Evidence, judge_cut, screen, thresholded
 from auditor.features.blanks import fill_blanks
@@ -25,7 +24,6 @@ from auditor.features.independence import (
 )
 from auditor.features.redundancy import (
     find_determined,
-    find_formulas,
     find_repeats,
     find_shared_zeros,
 )
@@ -57,12 +55,14 @@ class Features:
         rows = self.matrix[self.independent[:most]]
         return fill_blanks(rows, rows, self.encoder.design, np.random.default_rng(0))
 
-    def artefact_in(
+    def without_artefact(
         self, table: Table, sides: Callable[[Floats], Mask], depth: float
-    ) -> dict[int, str]:
-        """The variable that made a cut, if it is an artefact. `sides` takes rows without blanks."""
+    ) -> "Features | None":
+        """None unless an artefact made this cut. `sides` takes rows without blanks."""
         evidence = Evidence.of(table, self.encoder, self.matrix, self.independent)
-        return judge_cut(evidence, sides(self.filled(len(evidence.values))), depth)
+        if artefact := judge_cut(evidence, sides(self.filled(len(evidence.values))), depth):
+            return _settled(self.without(artefact), table.sample, self.independent, self.entity)
+        return None
 
     def without(self, reasons: Mapping[int, str]) -> "Features":
         """The features with these variables set aside too."""
@@ -105,7 +105,7 @@ def encode(table: Table) -> Features:
         first, chosen = chosen, independent_rows(table, used, keys, heard)
         if chosen.entity != first.entity:
             features, _ = _encoded(table, used, keys, chosen)
-    return _settled(features, sample, chosen)
+    return _settled(features, sample, chosen.rows, chosen.how)
 
 
 def _encoded(
@@ -136,18 +136,18 @@ def _encoded(
     )
 
 
-def _settled(features: Features, sample: pd.DataFrame, chosen: Independent) -> Features:
+def _settled(features: Features, sample: pd.DataFrame, chosen: Ints, how: str | None) -> Features:
     """The features as they would be had the table never had the columns that were set aside."""
     kept = Selection.of(sample, list(features.encoder.variables))
-    rows = chosen.rows[without_copies(kept.values[chosen.rows], kept.is_number)]
+    rows = chosen[without_copies(kept.values[chosen], kept.is_number)]
     refit = set(rows) != set(features.independent) and features.matrix.any()
     if refit and varying(kept.values[rows]).all():
         encoder = fit_encoder(kept.variables, kept.values[rows])
         features = replace(features, matrix=encoder(sample), encoder=encoder)
     rows = rows[by_content(sample.iloc[rows], kept)]
     rows = rows[without_near_copies(features.matrix[rows], features.encoder.design.numbers)]
-    copies = COPIES if len(rows) < len(chosen.rows) else None
-    return replace(features, entity=chosen.how or copies, independent=rows)
+    copies = COPIES if len(rows) < len(chosen) else None
+    return replace(features, entity=how or copies, independent=rows)
 
 
 def _redundant(
@@ -170,14 +170,9 @@ def _redundant(
         measured = np.flatnonzero(used.are(Kind.NUMBER) | used.are(Kind.DATE))
         return np.setdiff1d(measured, list(reasons))
 
-    formulas = find_formulas(values[rows], numbers())
     for at, by in find_repeats(values[rows], numbers()).items():
         if free[at]:
             reasons[at] = [names[by]], f"repeats {names[by]}, but for a few factors or amounts"
-    for at, terms in formulas.items():
-        if free[at] and reasons.keys().isdisjoint(terms.tolist()):
-            named = [names[term] for term in terms]
-            reasons[at] = named, f"follows from {listing(named, longest=3)}"
     shared_zeros = find_shared_zeros(values[rows], numbers(), ranked.distinct)
     return {names[at]: reason for at, reason in reasons.items()}, shared_zeros
 

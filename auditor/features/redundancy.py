@@ -4,8 +4,6 @@ import numpy as np
 import pandas as pd
 
 from auditor._utils.arrays import Floats, Ints, Mask
-from auditor._utils.geometry import covariance, standardised, varying
-from auditor.features.artefacts.contrast import ROWS_A_TERM
 from auditor.features.dependence import FIXED, Ranked
 from auditor.features.steps import FEW_VALUES
 
@@ -15,10 +13,6 @@ LUMP = 0.04
 DIFFERING = 0.05
 #: Repeats are sought on so many rows, between so many finely measured numbers.
 ROWS, MOST_NUMBERS = 400, 60
-#: The share of a formula's variance that rounding to three digits leaves unexplained.
-EXACT = 1e-5
-#: In standard deviations. A smaller slope only fits that rounding.
-LEAST_SLOPE = 0.01
 
 
 def find_determined(ranked: Ranked, sources: Mask, targets: Mask) -> dict[int, int]:
@@ -83,31 +77,6 @@ def find_repeats(values: Floats, numbers: Ints) -> dict[int, int]:
                 elif zeros[other] > zeros[at] + LUMP:
                     # A plain copy, but for the rows in which it is switched off.
                     found[int(other)] = int(at)
-    return found
-
-
-def find_formulas(values: Floats, numbers: Ints) -> dict[int, Ints]:
-    """Maps each number that is exactly a sum, a product or a ratio of others to those others.
-
-    With its terms, it confines the rows to a lattice or a sheet, whose gaps are arithmetic.
-    """
-    found: dict[int, Ints] = {}
-    values = values[:, numbers[:MOST_NUMBERS]]
-    for scale in (values, np.log(np.where(values > 0, values, np.nan))):
-        free = ~np.isin(numbers[:MOST_NUMBERS], list(found))
-        among = np.flatnonzero(free & (np.isnan(scale).mean(axis=0) < 1 / 3))
-        rows = scale[:, among][~np.isnan(scale[:, among]).any(axis=1)]
-        if len(among) < 3 or len(rows) < ROWS_A_TERM * len(among):
-            continue
-        places, rows = numbers[among[varying(rows)]], rows[:, varying(rows)]
-        spread, terms = covariance(standardised(rows)), list[int]()
-        # A result is more widely spread than its terms, so it comes after them.
-        for at in np.argsort(np.abs(rows - rows.mean(axis=0)).mean(axis=0)).tolist():
-            slopes = np.linalg.lstsq(spread[np.ix_(terms, terms)], spread[terms, at])[0]
-            if 1 - slopes @ spread[terms, at] > EXACT:
-                terms.append(at)
-            elif np.count_nonzero(used := np.abs(slopes) > LEAST_SLOPE) > 1:
-                found[int(places[at])] = np.sort(places[terms][used])
     return found
 
 

@@ -57,8 +57,8 @@ def find_valley(table: Table, features: Features, smallest: float, seed: int) ->
     only_small = False
     if best and separation.p_value <= WORTH_EXAMINING:
         depth = separation.depth if separation.p_value < SURE else 0
-        if artefact := features.artefact_in(table, best.side, depth):
-            return find_valley(table, features.without(artefact), smallest, seed)
+        if fewer := features.without_artefact(table, best.side, depth):
+            return find_valley(table, fewer, smallest, seed)
     elif smallest > TINY_SHARE and smallest * len(rows) > separation.rows_needed:
         first, second = np.array_split(rng.permutation(rows), 2)
         trial = run_trial(first, second, design, TINY_SHARE, rng)

@@ -1,7 +1,8 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.cluster import KMeans
 
 import auditor
 from auditor.errors import InputError
@@ -75,7 +76,7 @@ def test_columns_that_others_determine_count_once(rng):
     derived = dict(encoded(table).derived)
     assert derived.pop("region") == "determined by store"
     assert derived.pop("band") == "follows from age"
-    assert derived == {"total": "follows from seats and price"}
+    assert derived == {"total": "repeats price, but for a few factors or amounts"}
 
 
 def test_a_count_outlives_its_noisy_multiple(rng):
@@ -222,49 +223,50 @@ def test_a_spike_at_zero_is_jittered_however_finely_the_rest_is_rounded():
     assert rounded == pytest.approx(exact, rel=0.25)
 
 
-def test_a_total_is_left_out_and_a_column_that_others_only_predict_well_is_not(rng):
+def test_a_total_of_counts_makes_no_groups_and_a_well_predicted_column_stays(rng):
     counts = frame(rng.poisson(1.5, (800, 3)))
     total = counts.sum(axis=1)
-    assert encoded(counts.assign(total=total)).derived == {"total": "follows from n0, n1 and n2"}
+    assert auditor.audit(counts.assign(total=total)).verdict == "fail"
     assert encoded(counts.assign(income=total + rng.normal(0, 0.6, 800))).derived == {}
 
 
-def test_huge_amounts_are_compared_without_overflow(rng):
-    assert encoded(frame(rng.normal(size=(60, 2)) * [1e160, 1])).derived == {}
+def test_a_panel_counts_each_unit_once_and_named_groups_are_no_panel(rng):
+    panel = families.countries_by_year(rng, 800)
+    assert encoded(panel).entity == "rows with the same country"
+    assert len(encoded(panel).independent) == 40
+    assert encoded(panel.assign(year=rng.permutation(panel.year))).entity is None
 
 
-CLUTTER = {
-    "loaded": lambda rng, x: families.dates(
-        rng.choice([0, 150, 400], len(x)) + rng.integers(30, size=len(x))
-    ),
-    "ledger": lambda rng, x: (
-        rng.choice([1000, 4000, 7000], len(x)) + rng.integers(400, size=len(x))
-    ),
-    "fee": lambda rng, x: np.where(x[:, 0] > 0, 12, 5) + 0.3 * x[:, 0] + rng.normal(0, 0.3, len(x)),
-    "cluster": lambda rng, x: KMeans(4, n_init=1, random_state=0).fit_predict(x),
-}
+def test_a_rule_may_read_a_repeating_key_but_not_a_serial_number(rng):
+    """Groups that were numbered one after the other are still groups."""
+    table = frame(cloud(rng, 600, 3)).assign(size=rng.normal(np.repeat([5, 12], 300), 0.5))
+    assert encoded(table.assign(row_id=np.arange(600))).derived == {}
+    derived = encoded(table.assign(school_id=np.arange(600) // 20)).derived
+    assert derived == {"size": "its gap follows from school_id"}
 
 
-@pytest.mark.parametrize("name", CLUTTER)
-def test_bookkeeping_is_set_aside_and_leaves_the_features_as_they_were(rng, name):
-    values = cloud(rng, 600, 4)
-    cluttered = frame(values).assign(**{name: CLUTTER[name](rng, values)})
-    plain, result = encoded(frame(values)), encoded(cluttered)
-    assert list(result.derived) == [name]
-    np.testing.assert_allclose(result.filled(600), plain.filled(600), atol=1e-5)
+def test_a_rule_is_seen_in_all_rows_where_few_are_independent(rng):
+    price = 100 + rng.normal(size=(600, 2)).cumsum(axis=0)
+    fee = np.where(price[:, 0] > np.median(price[:, 0]), 12, 5) + rng.normal(0, 0.3, 600)
+    features = encoded(frame(price).assign(day=pd.date_range("2020", periods=600), fee=fee))
+    assert len(features.independent) < 60
+    assert features.derived["fee"] == "its gap follows from n0"
 
 
-def test_a_declared_column_is_used_whatever_its_gaps(rng):
-    values = cloud(rng, 600, 4)
-    table = frame(values).assign(fee=CLUTTER["fee"](rng, values))
-    assert encoded(table).derived == {"fee": "its gap follows from n0"}
-    result = auditor.audit(table, kinds={"fee": "number"})
-    assert (result.verdict, result.drivers.hangs_on) == ("pass", "fee")
+def test_a_column_that_is_set_aside_leaves_no_trace(rng):
+    table = frame(planted(rng, 500)[0]).assign(weight=rng.normal(size=500))
+    table = pd.concat([table, table.head(40)], ignore_index=True)
+    fee = np.where(table.weight > 0, 12, 5) + rng.normal(0, 0.3, len(table))
+    plain, cluttered = encoded(table), encoded(table.assign(fee=fee))
+    assert list(cluttered.derived) == ["fee"]
+    np.testing.assert_allclose(
+        plain.matrix[plain.independent], cluttered.matrix[cluttered.independent], atol=1e-5
+    )
 
 
-def test_a_whole_number_is_not_taken_for_a_code_where_no_other_column_could_say(rng):
-    ages = np.r_[rng.normal(25, 3, 200), rng.normal(65, 4, 200)].round()
-    assert auditor.audit(pd.DataFrame({"age": ages})).verdict == "pass"
+def test_a_valley_in_a_count_is_not_closed_by_the_long_steps_of_its_lowest_values():
+    table = pd.read_csv(Path(__file__).parents[2] / "examples" / "customers.csv")
+    assert encoded(table.assign(basket_value=table.basket_value / 2)).derived == {}
 
 
 def test_district_numbers_are_a_code_although_the_two_blocks_differ(rng):

@@ -95,6 +95,13 @@ def test_held_out_rows_cannot_affect_the_cut():
         np.testing.assert_array_equal(attrgetter(part)(one), attrgetter(part)(other))
 
 
+def test_rows_that_borrow_their_score_are_not_counted():
+    axes = np.array([[1], [0.3], [0]], np.float32)
+    cut = Cut(View(axes), np.array([[-1.0]]), np.array([[1.0]]))
+    rows = np.where(np.eye(4, 3), np.nan, 1)
+    assert cut.decides(rows).tolist() == [False, True, True, True]
+
+
 @pytest.mark.parametrize("shared", [0, 0.5])
 def test_the_p_value_holds_for_one_who_stops_as_soon_as_it_is_low(shared):
     rng = np.random.default_rng(0)

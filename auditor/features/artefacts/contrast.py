@@ -30,7 +30,7 @@ class Rule(NamedTuple):
 
 #: Real gaps that other columns nearly show too were predicted with errors from 0.05 up.
 TARIFF = Rule(4, 0.025)
-THRESHOLD = Rule(1, TARIFF.error)
+THRESHOLD = Rule(2, TARIFF.error)
 #: A label may come from a model of many columns, which were scaled in ways that we do not know.
 MODEL = Rule(14, 0.06)
 
@@ -63,7 +63,8 @@ def contrast(columns: Floats, steps: Floats, side: Mask, rule: Rule) -> Contrast
     errors = _errors(columns[:, terms], planes, side)
     limited = np.union1d(terms, np.arange(min(LIMITED_COLUMNS, len(steps))))
     for enclosed in (side, ~side) if errors else ():
-        places, box = _box(columns[:, limited], enclosed, min(most_terms, TARIFF.terms))
+        most = min(most_terms, TARIFF.terms)
+        places, box = _box(columns[:, limited], steps[limited], enclosed, most)
         # A box has more freedom than a plane, and must do much better.
         wrong = _errors(columns[:, limited[places]], box, enclosed) if len(places) else errors
         if 2 * wrong < errors and wrong <= rule.error * smaller:
@@ -112,14 +113,18 @@ def _errors(points: Floats, planes: Floats, inside: Mask) -> int:
     return int(((_margins(points, planes) > 0) != inside).sum())
 
 
-def _box(points: Floats, inside: Mask, most: int) -> tuple[Ints, Floats]:
+def _box(points: Floats, steps: Floats, inside: Mask, most: int) -> tuple[Ints, Floats]:
     """Limits that enclose these rows, as in "age from 18 to 65": their columns and planes."""
     signed, left = np.hstack([points, -points]), ~inside
     floors = signed[inside].min(axis=0)
     beyond, limits = signed < floors, dict[int, float]()
     while len(limits) < most and (excluded := beyond[left].sum(axis=0)).max() > ROWS_A_TERM:
-        at = int(excluded.argmax())
-        limits[at] = (floors[at] + signed[left & beyond[:, at], at].max()) / 2
+        # Of limits that do equally well, the one in the widest gap speaks for the columns.
+        best = np.flatnonzero(excluded == excluded.max())
+        gaps = floors[best] - np.where(beyond[:, best], signed[:, best], -np.inf)[left].max(axis=0)
+        widest = np.argmax(gaps - np.tile(steps, 2)[best])
+        at = int(best[widest])
+        limits[at] = floors[at] - gaps[widest] / 2
         left &= ~beyond[:, at]
     upper, places = np.divmod(np.array(list(limits), int), points.shape[1])
     return places, np.vstack([np.diag(1.0 - 2 * upper), -np.array([*limits.values()])])

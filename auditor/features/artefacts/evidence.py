@@ -27,7 +27,8 @@ class Evidence:
     values: Floats
     distinct: Ints
     #: The encoded columns with noise for blanks, then the numbers again on their other scale:
-    #: sums are straight in the numbers themselves, and products in their logs.
+    #: sums are straight in the numbers themselves, and products in their logs. Dates regain
+    #: their gaps.
     columns: Floats
     steps: Floats
     #: The variable behind each of `columns`.
@@ -42,9 +43,9 @@ class Evidence:
         others = {}
         for at, scale in enumerate(encoder.scales):
             column = values[:, at]
-            if scale.log_from is not None:
-                others[at] = column / scale.log_from
-            elif not scale.knots and np.nanmin(column, initial=1) > 0:
+            if scale.log_from or scale.knots:
+                others[at] = column / (scale.log_from or 1)
+            elif np.nanmin(column, initial=1) > 0:
                 others[at] = np.log(column)
         steps = np.r_[design.steps, design.steps[list(others)], np.zeros(len(keys))]
         others |= {at: values[:, at] for at in range(len(read), len(variables))}

@@ -16,8 +16,8 @@ from auditor.table import Kind
 #: Kuiper's statistic, beyond chance, from which a column differs materially across a gap. Two
 #: normal samples reach it about 0.7 standard deviations apart.
 MATERIAL = 0.2
-#: With this many pairs of rows, an agreement has a standard error of about 0.07.
-ENOUGH_PAIRS = 100
+#: With this many pairs of rows, an agreement has a standard error of about 0.1.
+ENOUGH_PAIRS = 50
 
 
 def label_only(evidence: Evidence, at: int, border: Border, gone: Collection[int]) -> str | None:

@@ -34,7 +34,10 @@ def rule_behind(
     rule: Rule = TARIFF,
     known_depth: float = 0,
 ) -> str | None:
-    """Why a number's gap is a rule's work, if it is. A wide valley's depth must be told."""
+    """Why a number's gap is a rule's work, if it is.
+
+    A valley as wide as a saturating score leaves is not seen at the border, and must be known.
+    """
     # Another column with the same gap may have come from the same rule.
     gapped = own_distances(evidence.columns[border.rows], evidence.steps, border.side) > APART
     others = np.setdiff1d(evidence.owner[gapped], [at, *gone])
@@ -45,7 +48,7 @@ def rule_behind(
     if found.error > rule.error or found.distance > APART or found.depth > 0.8 * GAP:
         return None
     depth = evidence.contrast(among | (evidence.owner == at), *border, TARIFF).depth
-    if max(depth, known_depth) < found.depth + GAP:
+    if max(depth, known_depth * gapped[at]) < found.depth + GAP:
         return None
     if evidence.contrast(among, *border, MODEL).distance > APART + 1:
         return None

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from auditor._utils.arrays import Mask
-from auditor.features.artefacts.contrast import GAP, TARIFF, THRESHOLD, Rule
+from auditor.features.artefacts.contrast import TARIFF, THRESHOLD, Rule
 from auditor.features.artefacts.evidence import Evidence
 from auditor.features.artefacts.labels import label_only
 from auditor.features.artefacts.rules import judge_levels, rule_behind
@@ -43,7 +43,7 @@ def screen(evidence: Evidence, redundant: Redundant) -> dict[int, str]:
 
 
 def thresholded(evidence: Evidence, redundant: Redundant, gone: Collection[int]) -> dict[int, str]:
-    """Asks only for a threshold on one column, which even dependent rows do not fit by chance."""
+    """Asks only for a threshold or two, which even dependent rows do not fit by chance."""
     return _by_rule(evidence, _valleys(evidence, {*gone, *redundant}), redundant, gone, THRESHOLD)
 
 
@@ -53,10 +53,7 @@ def judge_cut(evidence: Evidence, side: Mask, depth: float) -> dict[int, str]:
     carriers = evidence.contrast(evidence.columns_besides(()), *cut, TARIFF).terms
     for at in dict.fromkeys(evidence.owner[carriers[:2]].tolist()):
         if at in evidence.fine:
-            # The jitter has closed a stepped number's own gaps, so the depth is not its work.
-            reason = rule_behind(
-                evidence, at, cut, (), known_depth=depth * (evidence.steps[at] < GAP)
-            )
+            reason = rule_behind(evidence, at, cut, (), known_depth=depth)
             if reason := reason or label_only(evidence, at, cut, ()):
                 return evidence.unless_declared(at, reason)
     return {}
