@@ -5,7 +5,7 @@ from unittest.mock import patch
 import numpy as np
 
 from auditor.config import Settings
-from auditor.features import copies, encode, encoding, entities, independence, scales
+from auditor.features import copies, encode, encoding, entities, independence, multiples, scales
 from auditor.features.artefacts import labels, rules, screening
 from auditor.separation import find_valley, holdout, trials
 from auditor.table import read_table
@@ -37,7 +37,7 @@ OF_FEATURES = {
     "panels": (entities, "_is_panel", nothing),
     "levels drawn from numbers": (screening, "judge_levels", none_found),
     "an amount computed from a count": (rules, "result_of_formula", none_found),
-    "a multiple of a count": (rules, "is_multiple", nothing),
+    "a multiple of a count": (multiples, "LUMPY", np.inf),
     "a rule behind a gap": (screening, "rule_behind", nothing),
     "a gap only in a label": (screening, "label_only", nothing),
     "codes that name things": (labels, "names_things", nothing),

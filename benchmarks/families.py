@@ -223,7 +223,7 @@ def discounted_orders(rng, n):
 
 
 def multiples_of_a_price(rng, n):
-    seats = 1 + rng.poisson(1, n)
+    seats = 1 + rng.poisson(rng.choice([1, 4]), n)
     return frame(cloud(rng, n, 2)).assign(
         seats=seats, paid=(seats * rng.normal(10, 0.3, n)).round(2)
     )

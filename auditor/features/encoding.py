@@ -22,6 +22,7 @@ from auditor.features.independence import (
     independent_rows,
     shuffled,
 )
+from auditor.features.multiples import is_multiple
 from auditor.features.redundancy import (
     find_determined,
     find_repeats,
@@ -163,8 +164,16 @@ def _redundant(
     # What goes with a key of few rows, such as a product's category, is a trait like any other.
     sources = ranked.distinct < max(len(rows) / ROWS_AN_ENTITY, FEWEST_ENTITIES)
     sources[: len(used.variables)] = True
-    found = find_determined(ranked, sources, free)
-    reasons = {at: ([names[by]], f"determined by {names[by]}") for at, by in found.items()}
+    reasons = {}
+    for at, by in find_determined(ranked, sources, free).items():
+        if (
+            free[by]
+            and is_number[[at, by]].all()
+            and is_multiple(values[rows, by], values[rows, at])
+        ):
+            reasons[by] = [names[at]], f"follows from {names[at]}"
+        else:
+            reasons[at] = [names[by]], f"determined by {names[by]}"
 
     def numbers() -> Ints:
         measured = np.flatnonzero(used.are(Kind.NUMBER) | used.are(Kind.DATE))

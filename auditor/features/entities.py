@@ -71,12 +71,11 @@ def _is_panel(ranked: Ranked, unit: int) -> bool:
 
     The two then identify the rows, as no two traits would. It must be far beyond chance.
     """
-    known = ranked.values[~np.isnan(ranked.values[:, unit])]
-    _, units, sizes = np.unique(known[:, unit], return_inverse=True, return_counts=True)
-    for occasion in np.flatnonzero(ranked.distinct >= np.median(sizes)):
-        codes = pd.factorize(known[:, occasion], use_na_sentinel=False)[0]
-        by_chance = _pairs(units) * _pairs(codes) / _pairs(0 * codes)
-        repeated = _pairs(pd.factorize(codes * len(sizes) + units)[0])
+    for occasion in range(len(ranked.distinct)):
+        both = ranked.values[:, [unit, occasion]]
+        units, codes = (pd.factorize(each)[0] for each in both[~np.isnan(both).any(axis=1)].T)
+        by_chance = _pairs(units) * _pairs(codes) / max(_pairs(0 * codes), 1)
+        repeated = _pairs(pd.factorize(codes * len(units) + units)[0])
         if by_chance >= FEWEST_ENTITIES and repeated <= (1 - ALIKE) * by_chance:
             return True
     return False

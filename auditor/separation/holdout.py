@@ -27,7 +27,7 @@ TRIAL_SPREAD = 0.9
 MOST_SPLITS, ROWS_OVER_SPLITS = 24, 16_000
 #: The dip's p-value is divided by this, which leaves the rest of each level to the hold-out test.
 #: That test's bound is so loose that it takes far less, even on flat populations.
-DIP_SHARE = 0.6
+DIP_SHARE = 0.75
 #: Where groups touch, chance shows a ridge in up to this share of the trials. More are believed.
 CHANCE_RIDGES = 0.15
 #: A ridge across a valley this deep marks a bent shape. Overlapping groups of unequal spread also
@@ -56,13 +56,11 @@ def measure_separation(
         trials += pair
         counted = _without_bends(trials)
         beyond_doubt = combine([trial.score for trial in counted]) < BEYOND_DOUBT
+        settled = _settled(_without_ridges(trials)) and _settled(counted)
         if dip_p_value < 0.1 * DIP_SHARE:
             # The dip decides, so the splits need only show whether the shape is bent.
-            if len(trials) >= MOST_SPLITS / 3 or beyond_doubt:
-                break
-        elif (beyond_doubt and len(trials) > 4) or (
-            _settled(_without_ridges(trials)) and _settled(counted)
-        ):
+            settled = (settled and beyond_doubt) or len(trials) >= MOST_SPLITS / 3
+        if settled or (beyond_doubt and len(trials) > 4):
             break
     ranked = sorted(counted, key=lambda trial: -trial.score)
     scores = tuple(trial.score for trial in counted)
@@ -73,7 +71,7 @@ def measure_separation(
         dip
         and dip_p_value / DIP_SHARE < min(p_value, 0.5)
         and p_value > 1e-3
-        and not _is_bent(trials)
+        and np.mean([trial.ridged for trial in trials]) < 2 * CHANCE_RIDGES
     ):
         p_value, depth, ranked = dip_p_value / DIP_SHARE, dip.depth, [dip]
     profile = _profile(ranked[(len(ranked) - 1) // 2])

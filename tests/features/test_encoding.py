@@ -79,10 +79,13 @@ def test_columns_that_others_determine_count_once(rng):
     assert derived == {"total": "repeats price, but for a few factors or amounts"}
 
 
-def test_a_count_outlives_its_noisy_multiple(rng):
-    orders = 1 + rng.poisson(1.5, 800)
-    table = pd.DataFrame({"orders": orders, "money": orders * rng.lognormal(3, 0.05, 800)})
+@pytest.mark.parametrize("usual", [1.5, 5])
+def test_a_count_outlives_its_noisy_multiple_but_a_rounded_copy_does_not(rng, usual):
+    orders = 1 + rng.poisson(usual, 2000)
+    table = pd.DataFrame({"orders": orders, "money": orders * rng.lognormal(3, 0.03, 2000)})
     assert list(encoded(table).derived) == ["money"]
+    hours = rng.uniform(0, 4 * usual, 2000)
+    assert list(encoded(pd.DataFrame({"hours": hours, "whole": hours // 1})).derived) == ["whole"]
 
 
 def test_categories_that_nearly_always_agree_are_not_copies(rng):

@@ -17,6 +17,8 @@ from auditor.features.variables import Variable
 from auditor.table import Kind, Table
 
 ROWS = 3000
+#: A rule is sought again on the complete rows, unless more than this share have a blank.
+BLANKEST = 0.75
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,7 @@ class Evidence:
         places = np.flatnonzero(among)
         found = contrast(self.columns[np.ix_(rows, places)], self.steps[places], side, rule)
         blank = np.isnan(self.values[np.ix_(rows, self.owner[places[found.terms[:3]]])]).any(axis=1)
-        if found.error > rule.error and 0 < blank.mean() < 0.5:
+        if found.error > rule.error and 0 < blank.mean() < BLANKEST:
             # The rule saw values that are blank now.
             rows, side = rows[~blank], side[~blank]
             found = contrast(self.columns[np.ix_(rows, places)], self.steps[places], side, rule)

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator
 
 import numpy as np
-import pandas as pd
 
 from auditor._utils.arrays import Mask
 from auditor._utils.geometry import means, squared_distances
@@ -20,10 +19,8 @@ from auditor.features.artefacts.contrast import (
 )
 from auditor.features.artefacts.evidence import Evidence
 from auditor.features.artefacts.valleys import Border
+from auditor.features.multiples import is_multiple
 from auditor.table import Kind
-
-#: The correlation with a count from which an amount's gaps are the count's own steps.
-PROPORTIONAL = 0.98
 
 
 def rule_behind(
@@ -64,6 +61,8 @@ def judge_levels(
     among, found = evidence.columns_of(finer), list[Contrast]()
     for border in _neighbouring_levels(evidence, at, among):
         fit = evidence.contrast(among, *border, MODEL)
+        if not len(fit.terms):
+            continue
         if fit.error > MODEL.error:
             return {}
         counts = evidence.is_number[at] or evidence.distinct[at] == 2
@@ -92,18 +91,14 @@ def result_of_formula(
     alone = own_distances(evidence.columns[np.ix_(rows, first)], evidence.steps[first], side)[0]
     rest = evidence.contrast(among & (evidence.owner != result), *border, MODEL).distance
     sharpened = fit.distance >= max(APART, 2 * alone, min(3 * rest, 5 * APART))
-    if not sharpened and not (rest < APART / 4 and is_multiple(evidence, result, at)):
+    if not sharpened and not (
+        rest < APART / 4 and is_multiple(*evidence.values[:, [result, at]].T)
+    ):
         return {}
     terms = [evidence.variables[at].name]
-    if set(evidence.owner[fit.terms]) != {result}:
+    if sharpened and set(evidence.owner[fit.terms[:2]]) != {result}:
         terms.append(evidence.named([fit], without=result))
     return evidence.unless_declared(result, f"follows from {listing(terms)}")
-
-
-def is_multiple(evidence: Evidence, amount: int, count: int) -> bool:
-    """Whether an amount is about one price times a count of several values."""
-    pair = pd.DataFrame(evidence.values[:, [amount, count]])
-    return bool(evidence.distinct[count] > 3 and pair.corr().to_numpy()[0, 1] > PROPORTIONAL)
 
 
 def _neighbouring_levels(evidence: Evidence, at: int, among: Mask) -> Iterator[Border]:
