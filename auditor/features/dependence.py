@@ -19,6 +19,8 @@ LEAST_EVIDENCE = 6
 #: Comparisons of cells for one screening of all pairs of variables: a tenth of a second.
 SCREENING_CELLS = 2e7
 FEWEST_PAIRS = 30
+#: How far an agreement may fall short by chance on so few pairs.
+SCREENING_SLACK = 0.25
 
 
 @dataclass(frozen=True)
@@ -59,20 +61,24 @@ class Ranked:
 
     def agreement(self, pairs: Ints, among: Ints) -> Floats:
         """For each variable, 1 where the paired rows never differ and about 0 by chance."""
-        first, second = (
-            self.values[np.ix_(pairs[:, 0], among)],
-            self.values[np.ix_(pairs[:, 1], among)],
-        )
-        gaps = np.minimum(np.abs(first - second), 1)
+        gaps = self._gaps(pairs, among)
         expected = self.by_chance[among] * (~np.isnan(gaps)).sum(axis=0)
         agreement: Floats = 1 - np.nansum(gaps, axis=0) / np.maximum(expected, 1e-9)
         return np.where(expected >= LEAST_EVIDENCE, agreement, 0)
 
     def fixed_by(self, pairs: Ints, among: Ints, least: float) -> Ints:
         """Those of the variables whose agreement over these pairs reaches `least`."""
-        affordable = max(FEWEST_PAIRS, int(SCREENING_CELLS / len(self.is_number) ** 2))
-        if len(pairs) > 2 * affordable:
-            few = pairs[np.linspace(0, len(pairs) - 1, affordable).astype(int)]
-            gaps = np.minimum(np.abs(self.values[few[:, 0]] - self.values[few[:, 1]]), 1)
-            among = among[(np.nansum(gaps, axis=0) <= self.by_chance * affordable / 2)[among]]
-        return among[self.agreement(pairs, among) >= least]
+        size = max(FEWEST_PAIRS, int(SCREENING_CELLS / len(self.is_number) ** 2))
+        while len(among) and len(pairs) > 2 * size:
+            few = pairs[np.linspace(0, len(pairs) - 1, size).astype(int)]
+            allowed = (1 - least + SCREENING_SLACK) * size * self.by_chance[among]
+            among, size = among[np.nansum(self._gaps(few, among), axis=0) <= allowed], 4 * size
+        return among[self.agreement(pairs, among) >= least] if len(among) else among
+
+    def _gaps(self, pairs: Ints, among: Ints) -> Floats:
+        # Whole rows are far quicker to gather than cells, unless few columns are wanted.
+        if len(among) > len(self.is_number) / 8:
+            gaps = (self.values[pairs[:, 0]] - self.values[pairs[:, 1]])[:, among]
+        else:
+            gaps = self.values[pairs[:, :1], among] - self.values[pairs[:, 1:], among]
+        return np.asarray(np.abs(gaps).clip(0, 1))

@@ -55,9 +55,12 @@ class Variable:
             dummies = zip(self.columns, self.levels, strict=True)
             is_set = [(frame[name] == level).to_numpy(bool) for name, level in dummies]
             return np.asarray(np.argmax([*is_set, np.ones(len(frame), bool)], axis=0), float)
-        codes = pd.Index(self.levels).get_indexer(column.cat.categories)
-        codes[codes < 0] = len(self.levels)
-        return np.append(codes, np.nan)[column.cat.codes.to_numpy()]
+        own, cells = (
+            {level: at for at, level in enumerate(self.levels)},
+            pd.Categorical(column.array),
+        )
+        codes = [own.get(level, len(own)) for level in cells.categories.tolist()]
+        return np.array([*codes, np.nan])[cells.codes]
 
 
 @dataclass(frozen=True)

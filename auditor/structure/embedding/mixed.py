@@ -15,6 +15,8 @@ from auditor.structure.projection import FARTHEST, principal
 
 HIDDEN = 48
 WIDEST_EMBEDDING = 8
+#: The linear view reads every column, and the network only so many: its time is quadratic in them.
+WIDEST_INPUT = 200
 #: The network only corrects a linear view, so a short, brisk training is enough.
 STEPS = 60
 BATCH = 128
@@ -38,7 +40,10 @@ def embed(rows: Floats, design: Design, seed: int) -> Floats:
     linear = linear_view(rows, design)
     linear -= linear.mean(axis=0)
     linear /= max(np.sqrt((linear**2).sum(axis=1).mean()), 1e-9)
-    weights = torch.from_numpy(_weights(rows, linear, design))
+    shares = _weights(rows, linear, design)
+    heaviest = np.argsort(-shares, kind="stable")[:WIDEST_INPUT]
+    kept = np.isin(design.variable, design.variable[heaviest])
+    rows, design, weights = rows[:, kept], design.keeping(kept), torch.from_numpy(shares[kept])
     target = torch.from_numpy(_settled(linear))
     start = torch.from_numpy(np.pad(linear, ((0, 0), (0, target.shape[1] - linear.shape[1]))))
     inputs = torch.from_numpy(_with_plain_indicators(rows, design))
