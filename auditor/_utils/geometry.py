@@ -11,7 +11,8 @@ EXACT_EIGEN = 100
 BLOCK_CELLS = 2**17
 #: Up to this many, repeated minima are several times quicker than a partial sort.
 FEW_NEIGHBOURS = 10
-SEEDING_ROWS = 300
+#: Ward's tree takes time quadratic in its rows, and few cells need few of them.
+SEEDING_ROWS, ROWS_A_SEED = 300, 20
 #: From a start as good as Ward's, later steps move few rows.
 ROUNDS = 4
 MOST_ROUNDS = 50
@@ -106,13 +107,24 @@ def means(points: Floats, labels: Ints) -> Floats:
 
 def lloyd(points: Floats, centres: Floats, rounds: int = MOST_ROUNDS) -> tuple[Floats, Ints]:
     """The centres and labels after Lloyd's k-means steps from these centres."""
-    labels = nearest(points, centres)
-    for _ in range(rounds):
-        centres = recentre(points, labels, centres)
-        before, labels = labels, nearest(points, centres)
-        if np.array_equal(before, labels):
+    # With the rows along the fast axis and no search for labels, a step takes a third of the time.
+    padded = np.ones((points.shape[1] + 1, len(points)), points.dtype)
+    padded[:-1] = points.T
+    planes = np.empty((len(centres), len(padded)), points.dtype)
+    for done in range(rounds + 1):
+        planes[:, :-1], planes[:, -1] = centres, np.einsum("ij,ij->i", centres, centres) / -2
+        closeness = planes @ padded
+        members = (closeness == closeness.max(axis=0)).astype(points.dtype)
+        if done == rounds:
             break
-    return centres, labels
+        sums = members @ padded.T
+        moved = np.divide(sums[:, :-1], sums[:, -1:], out=centres.copy(), where=sums[:, -1:] > 0)
+        if (moved == centres).all():
+            break
+        centres = moved
+    # A row that ties has counted for both centres, and goes to the later.
+    members *= np.arange(len(centres), dtype=points.dtype)[:, None]
+    return centres, members.max(axis=0).astype(int)
 
 
 def settle(points: Floats, labels: Ints, rounds: int = ROUNDS) -> Ints:
@@ -125,7 +137,7 @@ def k_means(points: Floats, counts: list[int], rounds: int = ROUNDS) -> list[Int
 
     One tree serves every count, and it finds small groups that random starts miss.
     """
-    first = points[: max(SEEDING_ROWS, 8 * max(counts))]
+    first = points[: max(min(SEEDING_ROWS, ROWS_A_SEED * max(counts)), 8 * max(counts))]
     starts = _tree_divisions(linkage(first, "ward"), counts)
     return [settle(points, start, rounds) for start in starts]
 

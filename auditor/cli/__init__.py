@@ -26,7 +26,7 @@ EXIT_STATUS = (
 
 def main(argv: Sequence[str] | None = None) -> int:
     console.reopen_closed_streams()
-    with console.stopping_cleanly():
+    with console.stopping_cleanly(), console.collecting_seldom():
         try:
             arguments = parse(argv)
             status: int = COMMANDS[arguments.command].run(arguments)

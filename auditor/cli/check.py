@@ -14,7 +14,6 @@ from auditor.cli import console
 from auditor.cli.arguments import add_config, add_options, configured, given
 from auditor.cli.console import Exit
 from auditor.cli.jobs import NAME, Job, plan
-from auditor.cli.loading import load
 from auditor.cli.worker import second_process
 from auditor.config import AUDIT, OUTPUTS, READING, STYLE, flag
 from auditor.errors import InputError
@@ -101,7 +100,6 @@ def _print(summary: str, stream: TextIO) -> bool:
 
 def _audit(job: Job, progress: console.Progress, start: "Start") -> "Audit":
     progress("starting")
-    load("auditor.pipeline")
     from auditor import pipeline
 
     progress.restart()

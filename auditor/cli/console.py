@@ -1,5 +1,6 @@
 """Everything that touches the terminal or the process: streams, progress, errors and signals."""
 
+import gc
 import os
 import shutil
 import signal
@@ -21,6 +22,8 @@ from auditor.report import WIDTH
 #: A log gets a line of progress only after this many seconds without one.
 LOG_SILENCE = 3
 NARROWEST = 40
+#: New objects between two searches for garbage. Python allows 700 or 2,000.
+OBJECTS_A_COLLECTION = 100_000
 ERASE_LINE = "\r\x1b[K"
 #: Windows has only the first two.
 STOPPING = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT")]
@@ -117,6 +120,17 @@ class Progress:
         if self._animated:
             sys.stderr.write(ERASE_LINE)
             sys.stderr.flush()
+
+
+@contextmanager
+def collecting_seldom() -> Iterator[None]:
+    """Imports leave no garbage, yet searching for it takes a fifth of their time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(OBJECTS_A_COLLECTION)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 @contextmanager

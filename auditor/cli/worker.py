@@ -4,6 +4,7 @@ Loading torch and scikit-learn takes longer than most audits, so it goes on ther
 process reads and tests the table. Threads would only take turns. The results are the same.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -13,9 +14,10 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING
 
-from auditor.cli.loading import load
+from auditor.cli.console import collecting_seldom
 
 if TYPE_CHECKING:
     from auditor.pipeline import Start
@@ -57,4 +59,6 @@ def _follow_parent() -> None:
 def _load() -> None:
     # igraph loads pyplot if it can, and nothing is drawn here.
     sys.modules["matplotlib"] = None  # type: ignore[assignment]
-    load("auditor.structure.recipes")
+    with collecting_seldom():
+        import_module("auditor.structure.recipes")
+        gc.freeze()

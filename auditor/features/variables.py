@@ -60,7 +60,7 @@ class Variable:
             pd.Categorical(column.array),
         )
         codes = [own.get(level, len(own)) for level in cells.categories.tolist()]
-        return np.array([*codes, np.nan])[cells.codes]
+        return np.take([*codes, np.nan], cells.codes)
 
 
 @dataclass(frozen=True)

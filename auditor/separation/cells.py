@@ -43,15 +43,15 @@ class Cells:
         lengths = squared_distances(self.centres, self.centres).clip(min=1e-9)
         own = self.squares[self.labels, np.arange(len(self.labels))]
         # 0 at the row's own centre and 1 at the other.
-        along = 0.5 + (own - self.squares) / (2 * lengths[:, self.labels])
+        along = 0.5 + (own - self.squares) * (0.5 / lengths).take(self.labels, axis=1)
         if design.steps.any():
-            first, second = np.triu_indices(count, 1)
+            first, second = np.nonzero(np.arange(count)[:, None] < np.arange(count))
             loadings = self.centres @ self.view.axes.T
             jitters = np.zeros_like(lengths)
             jitters[first, second] = design.jitter(loadings[first] - loadings[second])
             noise = rng.standard_normal(len(self.labels), np.float32)
-            along += ((jitters + jitters.T) / lengths)[:, self.labels] * noise
-        members = (self.labels[:, None] == np.arange(count)).astype(np.float32)
+            along += ((jitters + jitters.T) / lengths).take(self.labels, axis=1) * noise
+        members = np.eye(count, dtype=np.float32)[self.labels]
         midway = (np.abs(along - 0.5) < 0.25).astype(np.float32) @ members
         central = (np.abs(along) < 0.25).astype(np.float32) @ members + 1
         np.fill_diagonal(lengths, np.inf)

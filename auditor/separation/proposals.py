@@ -32,6 +32,8 @@ USUAL_BRIDGE = 0.8
 THIN_AXES = 4
 THIN_ROWS = 400
 FEWEST_IN_CHAIN = 5
+#: A cloud falls apart at links up to about this many times the usual one, along ragged cuts.
+THIN_GAP = 1.7
 #: The best proposals are made again in the view that best tells their cells apart.
 SHARPENED = 2
 MOST_SHARPENED_CELLS = 8
@@ -169,6 +171,9 @@ def _thin_cuts(view: View, points: Floats, least: float) -> Iterator[Draft]:
     smaller = np.minimum(sides.sum(axis=1), (~sides).sum(axis=1))
     order = np.argsort(-heights * np.sqrt(smaller))
     enough = smaller[order] >= max(FEWEST_IN_CHAIN, least * len(linked) / len(points))
+    enough &= heights[order] > THIN_GAP * np.median(heights)
+    if not enough.any():
+        return
     squares = squared_distances(linked, points)
     np.fill_diagonal(squares, squares.max())
     for side in sides[order[enough][:CUTS_A_DIVISION]]:

@@ -12,7 +12,7 @@ import leidenalg
 import numpy as np
 from scipy.sparse import csr_array
 
-from auditor._utils.arrays import Ints
+from auditor._utils.arrays import Floats, Ints
 from auditor._utils.geometry import consecutive
 from auditor.structure.clusterers.task import Found, Task
 
@@ -45,6 +45,8 @@ def leiden(task: Task) -> Found:
 
 
 def greedy_modularity(task: Task) -> Found:
+    if task.graph.full:
+        return Found(_merge_greedily(task.graph.adjacency.toarray().astype(float)), {})
     return _found(task.graph.network.community_fastgreedy().as_clustering())
 
 
@@ -78,6 +80,27 @@ def _louvain(network: igraph.Graph, seed: int) -> Found:
         labels = np.array(communities.membership)[labels]
         communities = communities.aggregate_partition()
     return Found(labels, {})
+
+
+def _merge_greedily(links: Floats) -> Ints:
+    """Joins the two communities that raise modularity most, while any do (Newman, 2004).
+
+    igraph's lists suit sparse graphs: on the published recipe's they take a hundred times as long.
+    """
+    degrees, labels = links.sum(axis=1), np.arange(len(links))
+    # Whole numbers, in proportion to the gains, so that no rounding decides a tie.
+    gains = links * degrees.sum() - np.outer(degrees, degrees)
+    np.fill_diagonal(gains, -np.inf)
+    # No lower than each row's best gain, unless that is with a row whose own bound covers it.
+    bounds = gains.max(axis=1)
+    while bounds[one := int(bounds.argmax())] > 0:
+        other = int(gains[one].argmax())
+        if gains[one, other] >= bounds[one]:
+            gains[one] += gains[other]
+            gains[:, one], gains[:, other] = gains[one], -np.inf
+            bounds[other], labels[labels == other] = -np.inf, one
+        bounds[one] = gains[one].max()
+    return consecutive(labels)
 
 
 def _found(communities: igraph.VertexClustering) -> Found:

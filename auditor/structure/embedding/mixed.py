@@ -53,10 +53,10 @@ def embed(rows: Floats, design: Design, seed: int) -> Floats:
     network = AutoEmbedder(design.numbers, levels, widths, HIDDEN, start.shape[1], seed)
     # With its last layer at zero, the network starts as the linear view.
     network.encoder[-2].data.zero_()
-    scale = (weights / weights.max()).sqrt()
+    scaled = inputs * (weights / weights.max()).sqrt()
 
     def code_of(positions: Tensor) -> Tensor:
-        return start[positions] + network.encode(inputs[positions] * scale)
+        return start[positions] + network.encode(scaled[positions])
 
     def loss_of(drawn: Tensor) -> Tensor:
         code = code_of(drawn)

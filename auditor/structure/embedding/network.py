@@ -42,12 +42,13 @@ class AutoEmbedder:
         """`levels` and `widths` give each category's indicators and the size of its embedding."""
         self.generator = torch.Generator().manual_seed(seed)
         self.numbers = numbers
-        self.category = torch.arange(len(levels)).repeat_interleave(
+        category = torch.arange(len(levels)).repeat_interleave(
             torch.tensor(levels, dtype=torch.long)
         )
+        self.members = (category[:, None] == torch.arange(len(levels))).float()
         # Indicators times a block-diagonal matrix look up every category's embedding at once.
         owner = torch.arange(len(widths)).repeat_interleave(torch.tensor(widths, dtype=torch.long))
-        self.own = (self.category[:, None] == owner).float()
+        self.own = (category[:, None] == owner).float()
         self.embeddings = self._normal(*self.own.shape).requires_grad_()
         self.encoder = self._layers(numbers + sum(widths), hidden, code)
         self.decoder = self._layers(code, hidden, numbers + sum(levels))
@@ -65,11 +66,10 @@ class AutoEmbedder:
         errors = (decoded[:, : self.numbers] - rows[:, : self.numbers]).square() / 2
         logits, is_set = decoded[:, self.numbers :].clamp(max=30), rows[:, self.numbers :]
         # Every category has one more level with a logit of 0, for rows without an indicator.
-        count = int(self.category[-1]) + 1 if len(self.category) else 0
-        totals = rows.new_ones(len(rows), count).index_add(1, self.category, logits.exp()).log()
-        sizes = torch.bincount(self.category)[self.category]
-        surprise = totals[:, self.category] / sizes - logits * is_set
-        return (torch.cat([errors, surprise], dim=1).mean(dim=0) * weights).sum()
+        totals = (logits.exp() @ self.members).log1p()
+        of_numbers, of_levels = weights[: self.numbers], weights[self.numbers :]
+        of_categories = of_levels @ self.members / self.members.sum(dim=0)
+        return (errors @ of_numbers + totals @ of_categories - logits * is_set @ of_levels).mean()
 
     def train(
         self, loss_of: Callable[[Tensor], Tensor], rows: int, steps: int, batch: int, rate: float

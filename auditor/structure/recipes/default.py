@@ -14,7 +14,7 @@ from auditor.structure.reference import one_population
 #: The smallest segment then has 20 rows by default. The separation test sees the whole sample.
 EMBEDDED_ROWS = 1000
 #: The methods that agreement is measured between, and one for the modularity.
-ON_REFERENCE = [name for name, (family, _) in CLUSTERERS.items() if family != "graph"] + ["leiden"]
+ON_REFERENCE = [name for name, (family, _) in CLUSTERERS.items() if family != "graph"] + ["louvain"]
 
 
 def cluster(sample: pd.DataFrame, features: Features, settings: Settings, seed: int) -> Clustering:
