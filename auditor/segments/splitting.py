@@ -135,8 +135,11 @@ class Splitter:
             offered = [labels[part[: len(searched)]] for labels in self.candidates]
             side = clear_side(propose_between(offered, searched, design, least, rng))
         small = drawn <= MOST_ROWS_FOR_MIXTURE and strictness <= 1
-        if side is None and small and blank < BLANKEST / 5:
-            side = split_by_mixture(rows, drawn, design, share * self.least)
+        plain = any(cut.side is side and cut.score > PLAINLY * LEAST_SCORE for cut in tried)
+        if not plain and small and blank < BLANKEST / 5:
+            # Among few rows a faint cut often runs through a group, where a mixture's does not.
+            modes = split_by_mixture(rows, drawn, design, share * self.least)
+            side = side if modes is None else modes
         if side is None and first and tried:
             tried.sort(key=lambda cut: -cut.score)
             side = next((cut for cut in tried if not cut.is_bend(rows)), tried[0]).side

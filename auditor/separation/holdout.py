@@ -25,6 +25,8 @@ BEYOND_DOUBT = 1e-6
 TRIAL_SPREAD = 0.9
 #: Small tables vary most from split to split, and their splits cost least.
 MOST_SPLITS, ROWS_OVER_SPLITS = 24, 16_000
+#: With fewer rows, one unlucky split can hide the groups from both of its halves.
+ONE_SPLIT_ROWS = 400
 #: The dip's p-value is divided by this, which leaves the rest of each level to the hold-out test.
 #: That test's bound is so loose that it takes far less, even on flat populations.
 DIP_SHARE = 0.75
@@ -57,6 +59,7 @@ def measure_separation(
         counted = _without_bends(trials)
         beyond_doubt = combine([trial.score for trial in counted]) < BEYOND_DOUBT
         settled = _settled(_without_ridges(trials)) and _settled(counted)
+        settled &= len(trials) > 2 or len(matrix) >= ONE_SPLIT_ROWS
         if dip_p_value < 0.1 * DIP_SHARE:
             # The dip decides, so the splits need only show whether the shape is bent.
             settled = (settled and beyond_doubt) or len(trials) >= MOST_SPLITS / 3

@@ -13,12 +13,14 @@ from auditor._utils.arrays import Floats, Ints
 
 #: The middle is tested against this share of a side, so that many rows do not promote a ripple.
 RIPPLE = 0.9
+#: Fewer rows could not, and need their power, so the allowance grows with the rows up to these.
+RIPPLE_ROWS = 1000
 BINS = 36
 #: Rows added to the middle while choosing, so that a chance hole does not look like a gap.
 DOUBT = 0.3
 #: Counts are smoothed over this many bins, or SPARSE over the root of the rows if that is more.
 SMOOTHING = 0.7
-SPARSE = 11
+SPARSE = 14
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,8 @@ class Windows:
     def test(self, scores: Floats) -> tuple[float, float]:
         """The normal score of the valley in these rows, and its depth."""
         counts, widths = self.counts(scores), self.widths
-        chance = RIPPLE * widths[1] / (RIPPLE * widths[1] + widths[::2])
+        middle = widths[1] * np.interp(len(scores), [0, RIPPLE_ROWS], [1, RIPPLE])
+        chance = middle / (middle + widths[::2])
         return float(binomial_score(counts[1], counts[::2], chance).min()), self.depth(scores)
 
 

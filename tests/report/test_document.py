@@ -343,7 +343,11 @@ def test_neither_a_template_nor_a_logo_can_pull_in_a_file(passed, tmp_path):
     with pytest.raises(InputError, match="fetches no file and no URL"):
         render_pdf(passed, Style(templates=tmp_path))
     (tmp_path / "report.html").write_text('<img src="{{ logo }}">')
-    assert not Pdf(passed, logo=logo, templates=tmp_path).reader.pages[0].images
+    # WeasyPrint 71 refuses the logo, and earlier ones draw it without its picture.
+    try:
+        assert not Pdf(passed, logo=logo, templates=tmp_path).reader.pages[0].images
+    except InputError as error:
+        assert "a template or the logo refers to one" in str(error)
 
 
 def test_without_pango_a_pdf_is_refused_at_once_and_html_works(tmp_path, monkeypatch, capsys):

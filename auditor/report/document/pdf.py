@@ -42,7 +42,7 @@ def print_pdf(html: str) -> tuple[bytes, set[str]]:
             content: bytes = HTML(string=html, url_fetcher=fetcher).write_pdf()
     except FatalURLFetchingError as error:
         raise InputError(
-            "A report fetches no file and no URL, but a template refers to one. "
+            "A report fetches no file and no URL, but a template or the logo refers to one. "
             f"Embed it as a data: URL. {error}"
         ) from error
     return content, missing
