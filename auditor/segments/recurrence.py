@@ -16,7 +16,7 @@ DRAWN_SHARE = 0.85
 #: Two refits settle it if they give every part again this closely. Otherwise there are four.
 SETTLED = 0.9
 #: A refit costs a search for each part, so two must also do for this many parts.
-MANY = 12
+MANY = 8
 #: Under this mean Jaccard similarity a cluster is conventionally not trusted (Hennig, 2008).
 STABLE = 0.6
 

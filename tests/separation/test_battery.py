@@ -103,3 +103,9 @@ def test_one_flag_or_a_table_that_is_nearly_all_text_is_inconclusive():
     for table in (flag, notes.assign(age=rng.normal(size=300))):
         result = auditor.audit(table)
         assert (result.verdict, result.decision.cause) == ("inconclusive", "too_few_columns")
+
+
+def test_blanks_do_not_make_a_flag_the_cause_of_the_gap_that_it_names():
+    table = generate(families.groups_named_by_a_flag, rows=800).drop(columns="truth")
+    blank = np.random.default_rng(0).random(table.shape) < 0.3
+    assert auditor.audit(table.mask(blank)).verdict == "pass"

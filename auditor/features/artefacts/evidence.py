@@ -10,7 +10,7 @@ import pandas as pd
 
 from auditor._utils.arrays import Floats, Ints, Mask
 from auditor._utils.text import listing
-from auditor.features.artefacts.contrast import Contrast, Rule, contrast
+from auditor.features.artefacts.contrast import FEWEST_ROWS, Contrast, Rule, contrast, own_distances
 from auditor.features.encoder import Encoder
 from auditor.features.steps import FEW_VALUES
 from auditor.features.variables import Variable
@@ -88,6 +88,17 @@ class Evidence:
             rows, side = rows[~blank], side[~blank]
             found = contrast(self.columns[np.ix_(rows, places)], self.steps[places], side, rule)
         return found._replace(terms=places[found.terms])
+
+    def distances(self, rows: Ints, side: Mask) -> Floats:
+        """How far apart the sides lie in each column alone, going by the rows that have it."""
+        blank = np.isnan(self.values[rows])[:, self.owner]
+        distances = own_distances(self.columns[rows], self.steps, side)
+        for at in np.flatnonzero(blank.any(axis=0)):
+            known = ~blank[:, at]
+            if min(side[known].sum(), (~side[known]).sum()) >= FEWEST_ROWS:
+                column = self.columns[rows[known], at, None]
+                distances[at] = own_distances(column, self.steps[at, None], side[known])[0]
+        return distances
 
     def named(self, borders: Iterable[Contrast], without: int = -1) -> str:
         """The most telling variable of each border."""

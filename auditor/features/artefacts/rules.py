@@ -15,7 +15,6 @@ from auditor.features.artefacts.contrast import (
     TARIFF,
     Contrast,
     Rule,
-    own_distances,
 )
 from auditor.features.artefacts.evidence import Evidence
 from auditor.features.artefacts.valleys import Border
@@ -36,7 +35,7 @@ def rule_behind(
     A valley as wide as a saturating score leaves is not seen at the border, and must be known.
     """
     # Another column with the same gap may have come from the same rule.
-    gapped = own_distances(evidence.columns[border.rows], evidence.steps, border.side) > APART
+    gapped = evidence.distances(*border) > APART
     others = np.setdiff1d(evidence.owner[gapped], [at, *gone])
     among = evidence.columns_besides([at, *gone, *others])
     if len(others):
@@ -84,11 +83,10 @@ def result_of_formula(
     evidence: Evidence, at: int, fit: Contrast, among: Mask, border: Border
 ) -> dict[int, str]:
     """A total has a gap between 1 item and 2, but only beside the price: it was computed."""
-    first, (rows, side) = fit.terms[:1], border
-    result = int(evidence.owner[first[0]])
+    result = int(evidence.owner[fit.terms[0]])
     if not fit.has_gap or evidence.variables[result].kind in (Kind.DATE, Kind.KEY):
         return {}
-    alone = own_distances(evidence.columns[np.ix_(rows, first)], evidence.steps[first], side)[0]
+    alone = evidence.distances(*border)[fit.terms[0]]
     rest = evidence.contrast(among & (evidence.owner != result), *border, MODEL).distance
     sharpened = fit.distance >= max(APART, 2 * alone, min(3 * rest, 5 * APART))
     if not sharpened and not (
