@@ -2,12 +2,12 @@
 
 import argparse
 import runpy
-import sqlite3
 import tempfile
 import time
-from contextlib import chdir, closing
+from contextlib import chdir
 from pathlib import Path
 
+import duckdb
 import numpy as np
 import pandas as pd
 
@@ -22,12 +22,11 @@ def write_files(table):
     table.to_csv("t.csv", index=False)
     table.to_csv("t.csv.gz", index=False)
     table.to_parquet("t.parquet")
-    table.to_feather("t.feather")
     table.to_json("t.jsonl", orient="records", lines=True)
     table.to_excel("t.xlsx", index=False)
     table.to_stata("t.dta", write_index=False)
-    with closing(sqlite3.connect("t.sqlite")) as database:
-        table.to_sql("t", database, index=False, if_exists="replace")
+    with duckdb.connect("rows.duckdb") as database:
+        database.execute("CREATE TABLE t AS FROM 't.parquet'")
     numbers = table.select_dtypes("number").rank(pct=True).fillna(0.5).to_numpy()
     vectors = numbers @ np.random.default_rng(0).normal(size=(numbers.shape[1], VECTOR_WIDTH))
     pd.DataFrame({"embedding": list(vectors.astype(np.float32))}).to_parquet("vectors.parquet")
@@ -38,10 +37,10 @@ def write_files(table):
 
 def features():
     """For each, the call and the words of the command."""
-    files = ["t.csv", "t.csv.gz", "t.parquet", "t.feather", "t.jsonl", "t.xlsx", "t.dta"]
+    files = ["t.csv", "t.csv.gz", "t.parquet", "t.jsonl", "t.xlsx", "t.dta"]
     readers = {
         name: (lambda name=name: auditor.audit(name), f"check {name}")
-        for name in (*files, "t.sqlite", "vectors.parquet")
+        for name in (*files, "rows.duckdb", "vectors.parquet")
     }
     return readers | {
         "baseline": (
