@@ -96,10 +96,10 @@ def firsts(values: Floats) -> Ints:
 def key_values(column: pd.Series) -> Floats:
     """Codes for a key, NaN for blanks, in the order of its numbers where it is made of them."""
     codes, keys = pd.factorize(column)
-    numbers = pd.to_numeric(pd.Series(keys[:100]), errors="coerce")
-    places: Floats = np.arange(len(keys), dtype=float)
-    if numbers.notna().all():
-        places = pd.to_numeric(pd.Series(keys), errors="coerce").rank(method="first").to_numpy()
+    try:
+        places = pd.to_numeric(pd.Series(keys)).rank(method="first").to_numpy(float)
+    except (ValueError, TypeError):
+        places = np.arange(len(keys), dtype=float)
     return np.append(places, np.nan)[codes]
 
 

@@ -97,11 +97,15 @@ def by_content(sample: pd.DataFrame, used: Selection) -> Ints:
 
 def _cells(sample: pd.DataFrame, used: Selection) -> pd.DataFrame:
     columns = {
-        name: as_matrix(sample[name])[:, 0] if variable.kind is Kind.VECTOR else sample[name].array
-        for variable in used.variables
+        name: _as_bytes(sample[name]) if variable.kind is Kind.VECTOR else sample[name].array
+        for variable in {each.name: each for each in used.variables}.values()
         for name in variable.columns
     }
     return pd.DataFrame(columns)
+
+
+def _as_bytes(vectors: pd.Series) -> np.ndarray:
+    return np.array([row.tobytes() for row in as_matrix(vectors)], object)
 
 
 def _telling_rows(values: Floats) -> Mask:

@@ -13,13 +13,14 @@ FEWEST_ROWS = 8
 
 
 def is_multiple(amount: Floats, count: Floats) -> bool:
-    known = ~np.isnan(amount + count)
-    amount, count = amount[known], count[known]
+    known = ~np.isnan(amount) & ~np.isnan(count)
+    # Dividing first keeps the squares of huge values within range.
+    amount, count = (each[known] / np.nanmax(np.abs(each)) for each in (amount, count))
     levels, rows = np.unique(count, return_counts=True)
     common = levels[rows >= FEWEST_ROWS]
     if len(common) < 3 or len(np.unique(amount)) < 2 * len(levels):
         return False
     # The price varies in proportion, so the lowest counts lie furthest apart.
-    one, other = (amount[count == level] / np.abs(amount).max() for level in common[:2])
+    one, other = (amount[count == level] for level in common[:2])
     lumpy = (one.mean() - other.mean()) ** 2 > LUMPY**2 * (one.var() + other.var()) / 2
-    return bool(lumpy and np.corrcoef(amount / np.abs(amount).max(), count)[0, 1] > PROPORTIONAL)
+    return bool(lumpy and np.corrcoef(amount, count)[0, 1] > PROPORTIONAL)

@@ -14,6 +14,8 @@ from auditor.features import Design
 #: The jitter is what this share of a cut's facets need, weighted by the rows that face them.
 COVERED = 0.85
 FACING_ROWS = 200
+#: Rows are compared with this quantile, since in a sparse table none has most of the columns.
+WELL_KNOWN = 0.9
 
 
 @dataclass(frozen=True)
@@ -57,9 +59,10 @@ class Cut:
         return np.where(into_right > 0, into_right, np.minimum(into_left, 0))
 
     def decides(self, rows: Floats) -> Mask:
-        """The rows whose own values give most of their score. `rows` still have their blanks.
+        """The rows whose own values give at least half as much of their score as is usual.
 
-        The others only repeat their donors, a few of which may lend to hundreds of rows.
+        `rows` still have their blanks. The others only repeat their donors, a few of which may
+        lend to hundreds of rows.
         """
         blank = np.isnan(rows)
         if not blank.any():
@@ -67,13 +70,11 @@ class Cut:
         normals = (self.right[None] - self.left[:, None]) / self._lengths[..., None]
         normals = normals.reshape(-1, normals.shape[-1])
         loadings = ((self.view.axes @ (normals.T @ normals)) * self.view.axes).sum(axis=1)
-        weights = (
-            loadings
-            * np.square(np.where(blank, 0, rows)).sum(axis=0)
-            / (~blank).sum(axis=0).clip(1)
-        )
-        own: Mask = blank @ weights <= weights.sum() / 2
-        return own
+        # A column that no row has is taken to have the usual spread of 1.
+        variances = (np.square(np.nan_to_num(rows)).sum(axis=0) + 1) / ((~blank).sum(axis=0) + 1)
+        own = ~blank @ (loadings * variances)
+        enough: Mask = own > np.quantile(own, WELL_KNOWN) / 2
+        return enough
 
     def facets(self, squares: Floats) -> tuple[Floats, Ints]:
         """The normals of the facets that the first rows face, and how many rows face each."""

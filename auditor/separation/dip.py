@@ -21,6 +21,8 @@ MOST_ROWS = 2000
 #: The jitter is raised from what leaves a ripple to what leaves none.
 FULL_JITTER = 1.25
 DRAWS = 5
+#: The tables of the dip's p-value start here.
+FEWEST_ROWS = 4
 
 
 def dip_trial(
@@ -28,7 +30,8 @@ def dip_trial(
 ) -> tuple[float, Trial] | None:
     """The dip's p-value, and the valley that it saw; None if that has no sides or a ridge."""
     rows = fill_blanks(matrix[:MOST_ROWS], matrix, design, rng)
-    rows = rows[typical(rows)]
+    usual = typical(rows)
+    rows = rows[usual]
     view = component_views(rows, design)[0]
     view = View(view.axes[:, :1])
     along = (rows @ view.axes)[:, 0]
@@ -41,7 +44,10 @@ def dip_trial(
     )
     proposal = Proposal(cut, jitter, windows, scores, (scores > windows.valley).astype(int))
     draws = [proposal.jittered(rng) for _ in range(DRAWS if jitter else 1)]
-    p_value = float(np.median([diptest.diptest(draw)[1] for draw in draws]))
-    if windows.training_score == -np.inf or has_ridge(proposal, draws[0], rows):
+    counted = cut.decides(matrix[:MOST_ROWS][usual])
+    if windows.training_score == -np.inf or counted.sum() < FEWEST_ROWS:
+        return None
+    p_value = float(np.median([diptest.diptest(draw[counted])[1] for draw in draws]))
+    if has_ridge(proposal, draws[0], rows):
         return None
     return p_value, Trial(*windows.test(draws[0]), proposal, draws[0])

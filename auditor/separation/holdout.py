@@ -120,7 +120,7 @@ def _settled(trials: list[Trial]) -> bool:
 
 
 def _profile(trial: Trial) -> Profile | None:
-    if trial.proposal is None:
+    if trial.proposal is None or not len(trial.held_out):
         return None
     edges = trial.proposal.windows.edges
     low, high = np.quantile(trial.held_out, [0.01, 0.99])

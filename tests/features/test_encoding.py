@@ -284,3 +284,24 @@ def test_amounts_that_never_occur_together_do_not_repeat_each_other(rng):
     kind = rng.choice(2, 400, p=[0.35, 0.65])[:, None] == np.arange(2)
     table = frame(kind * rng.lognormal(4, 0.3, (400, 2))).assign(age=rng.normal(size=400))
     assert not any(reason.startswith("repeats") for reason in encoded(table).derived.values())
+
+
+def test_the_seed_has_no_part_in_the_order_of_vectors_that_start_alike(rng):
+    vectors = rng.normal(size=(100, 8)) * (np.arange(8) > 0)
+    table = pd.DataFrame({"e": list(vectors)})
+    one, other = (f.matrix[f.independent] for f in (encoded(table, seed=seed) for seed in (0, 1)))
+    np.testing.assert_allclose(one, other, atol=1e-3)
+
+
+def test_one_text_among_numbered_keys_is_an_entity_like_the_rest(rng):
+    keys = ["G1", *map(str, range(1000, 1399))]
+    table = frame(cloud(rng, 800, 3)).assign(customer_id=np.repeat(keys, 2))
+    for seed in range(3):
+        assert len(encoded(table, entity="customer_id", seed=seed).independent) == 400
+
+
+@pytest.mark.filterwarnings("error")
+def test_huge_values_overflow_nothing(rng):
+    count, amount = rng.integers(1, 6, 300), np.r_[1e200, rng.lognormal(size=299)]
+    columns = {"count": count * 1e200, "paid": count * rng.normal(10, 0.1, 300), "amount": amount}
+    assert list(encoded(pd.DataFrame(columns)).derived) == ["paid"]

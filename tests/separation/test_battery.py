@@ -109,3 +109,18 @@ def test_blanks_do_not_make_a_flag_the_cause_of_the_gap_that_it_names():
     table = generate(families.groups_named_by_a_flag, rows=800).drop(columns="truth")
     blank = np.random.default_rng(0).random(table.shape) < 0.3
     assert auditor.audit(table.mask(blank)).verdict == "pass"
+
+
+def test_groups_show_in_a_questionnaire_that_gives_each_row_a_third_of_its_questions():
+    rng = np.random.default_rng(0)
+    answers = rng.normal(size=(300, 60)) + 4 * rng.choice([-1, 0, 1], (300, 1), p=[0.15, 0.7, 0.15])
+    answers[(np.arange(300)[:, None] + np.arange(60)) % 60 >= 21] = np.nan
+    assert auditor.audit(families.frame(answers)).metrics["separation.p_value"] < 0.01
+
+
+def test_values_filled_into_blanks_make_no_valley():
+    """Were they lent by the proposing rows, the held-out rows would score 1.8 on average."""
+    rng = np.random.default_rng(5)
+    values = rng.normal(size=(4000, 4)) + 2 * rng.normal(size=(4000, 1))
+    values[rng.random(values.shape) < 0.5] = np.nan
+    assert np.mean(auditor.audit(families.frame(values)).separation.scores) < 0.5

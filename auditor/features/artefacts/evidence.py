@@ -52,6 +52,8 @@ class Evidence:
         steps = np.r_[design.steps, design.steps[list(others)], np.zeros(len(keys))]
         others |= {at: values[:, at] for at in range(len(read), len(variables))}
         more = pd.DataFrame(others, index=range(len(rows)), dtype=float)
+        # Dividing first keeps the squares of huge values within range.
+        more /= more.abs().max()
         columns = np.column_stack([matrix[rows], (more - more.mean()) / more.std()])
         # Any one value for all blanks would be a spike that tells them from the other rows.
         blank = ~np.isfinite(columns)

@@ -29,7 +29,7 @@ def label_only(evidence: Evidence, at: int, border: Border, gone: Collection[int
     elif np.nanmax(np.abs(values - values.round())) == 0:
         if names_things(evidence, at):
             return f"is a code: rows that share it are alike, and the next value's are not {advice}"
-        reason = f"may be a code: no other column differs across its gaps {advice}"
+        reason = f"may be a code: no independent column differs across its gaps {advice}"
     else:
         fit = evidence.contrast(evidence.columns_of(evidence.of_kind(Kind.KEY)), *border, TARIFF)
         if fit.error > TARIFF.error:

@@ -15,7 +15,7 @@ from auditor.structure.projection import FARTHEST, principal
 
 HIDDEN = 48
 WIDEST_EMBEDDING = 8
-#: The linear view reads every column, and the network only so many: its time is quadratic in them.
+#: The network's time is quadratic in its columns, so it takes only the variables of so many.
 WIDEST_INPUT = 200
 #: The network only corrects a linear view, so a short, brisk training is enough.
 STEPS = 60
