@@ -1,10 +1,13 @@
-"""Seconds of each feature and reader, through Python and as a command, at two lengths of table."""
+"""Seconds of each feature, reader and public table, through Python and as a command."""
 
 import argparse
 import runpy
+import subprocess
+import sys
 import tempfile
 import time
 from contextlib import chdir
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -12,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 import auditor
-from benchmarks.speed import measure
+from benchmarks.real import entries
 
 SETS = {"numbers": ["x*"], "categories": ["c*"]}
 VECTOR_WIDTH = 128
@@ -57,21 +60,30 @@ def features():
     }
 
 
-def seconds(call):
+def report(name, call, *words):
     start = time.perf_counter()
     call()
-    return time.perf_counter() - start
+    inside = time.perf_counter() - start
+    ended = subprocess.run([sys.executable, "-m", "auditor", *words], capture_output=True)
+    # A fail or an inconclusive verdict is a finished audit.
+    assert ended.returncode in (0, 1, 4), ended.stderr
+    print(f"{name:32}{inside:6.2f} s {time.perf_counter() - start - inside:6.2f} s", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared", type=Path, help="the folder with bench/")
+    parser.add_argument("shared", type=Path, help="the folder with bench/ and real/")
     parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 100_000])
+    parser.add_argument("--real", action="store_true", help="time the public tables instead")
     options = parser.parse_args()
     make_table = runpy.run_path(str(options.shared / "bench" / "make_table.py"))["make_table"]
-    for rows in options.rows:
+    auditor.audit(make_table(500))
+    for entry in entries(options.shared / "real") if options.real else ():
+        path, ignore = options.shared / "real" / entry["file"], entry["classes"]
+        call = partial(auditor.audit, path, ignore=[ignore] if ignore else [])
+        report(entry["file"], call, "check", path, *(["--ignore", ignore] if ignore else []))
+    for rows in () if options.real else options.rows:
         with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
             write_files(make_table(rows, seed=1))
             for name, (call, words) in features().items():
-                command = measure(["-m", "auditor", *words.split()], 1)[0]
-                print(f"{rows:>9,} {name:16}{seconds(call):6.2f} s {command:6.2f} s", flush=True)
+                report(f"{rows:,} rows, {name}", call, *words.split())

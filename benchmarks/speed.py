@@ -104,7 +104,8 @@ def main(shared, folder, runs):
         if name in ("marketing", "10,000 x 20", "1,000,000 x 20"):
             record(f"command, {name}", check(path))
         if name != "1,000,000 x 20":
-            record(f"in process, {name}", ["-c", OURS, path], timed_inside=True)
+            repeats = runs if name in ("marketing", "10,000 x 20") else 1
+            record(f"in process, {name}", ["-c", OURS, path], repeats, timed_inside=True)
     record("command, marketing, PDF", check(marketing, "--pdf", folder / "report.pdf"))
     record(
         "command, marketing, baseline",
