@@ -1,5 +1,6 @@
 """Everything that touches the terminal or the process: streams, progress, errors and signals."""
 
+import atexit
 import gc
 import os
 import shutil
@@ -127,6 +128,8 @@ def collecting_seldom() -> Iterator[None]:
     """Imports leave no garbage, yet searching for it takes a fifth of their time."""
     usual = gc.get_threshold()
     gc.set_threshold(OBJECTS_A_COLLECTION)
+    # Nor is there any point in a last search at exit.
+    atexit.register(gc.freeze)
     try:
         yield
     finally:

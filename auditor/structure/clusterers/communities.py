@@ -18,7 +18,7 @@ from auditor.structure.clusterers.task import Found, Task
 
 #: Labels settle in about twenty rounds. The rest allows for long chains.
 MOST_ROUNDS = 100
-#: The last few rows on a border take as many rounds again, and move no figure.
+#: The last few rows on a border take as many rounds again, so they move at once.
 UNSETTLED = 0.005
 
 _generator_in_use = threading.Lock()
@@ -65,7 +65,7 @@ def label_propagation(task: Task) -> Found:
         most = np.maximum.reduceat(strength, votes.indptr[:-1]).repeat(np.diff(votes.indptr))
         wanted = votes.indices[strength == most]
         if np.mean(wanted != labels) <= UNSETTLED:
-            break
+            return Found(consecutive(wanted), {})
         labels = consecutive(np.where(rng.random(rows) < 0.5, wanted, labels))
     return Found(labels, {})
 

@@ -17,3 +17,12 @@ def test_greedy_modularity_on_a_full_graph_agrees_with_igraph(seed):
     theirs = graph.network.community_fastgreedy().as_clustering()
     assert ours.parameters["modularity"] == pytest.approx(theirs.modularity, abs=0.005)
     assert adjusted_rand_score(np.array(theirs.membership), ours.labels) > 0.9
+
+
+def test_label_propagation_leaves_no_stragglers_in_a_complete_graph():
+    points = np.random.default_rng(0).normal(size=(700, 5))
+    graph = build_graph(points, cutoff=0, full=True)
+    (found,) = run_clusterers(
+        points, graph, seed=0, smallest_segment=0.02, names=["label_propagation"]
+    )
+    assert not found.labels.any()
